@@ -1,71 +1,33 @@
-"""No wait at 2,500, 25,000 and 250,000 items with three reviews each. Exits with 1 if a target is missed."""
+"""Search and bulk work at 2,500, 25,000 and 250,000 items with three reviews each. Exits with 1 on a missed target."""
 
 import argparse
-import json
-import os
 import shutil
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
-from measuring import Targets, idle, megabytes, open_window, p95_ms, peak_megabytes, press, run_until, seconds
+import studies
+from measuring import Targets, idle, open_window, peak_megabytes, run_until, seconds
 
-LAUNCHES = 7
-# Each program leaves at its first paint, which in ours has the first item on it.
-_LEAVE_ON_PAINT = "lambda self, event: (paint(self, event), os._exit(0))"
-_BARE = f"""
-import os
-from PySide6.QtWidgets import QApplication, QLabel
-paint = QLabel.paintEvent
-app = QApplication([])
-window = type("Bare", (QLabel,), {{"paintEvent": {_LEAVE_ON_PAINT}}})("bare")
-window.resize(1366, 768)
-window.show()
-app.exec()
-"""
-_OURS = f"""
-import os, sys
-from PySide6.QtWidgets import QApplication
-from medqa_studio.cli import main
-def run(app, start=QApplication.exec):
-    from medqa_studio.gui.viewer.canvas import Canvas
-    paint = Canvas.paintEvent
-    Canvas.paintEvent = {_LEAVE_ON_PAINT}
-    start()
-QApplication.exec = run
-main([sys.argv[1], "--as", "timed reader", "--workspace", "verify"])
-"""
+from medqa_studio import Project
+from medqa_studio.project import workflows_of
+
+SEARCHES = ("cyst", "region 77 ", "absent", "#2400", "ж", "cyst hernia stenosis", "")
 
 
-def launch_ratio(path: Path) -> tuple[float, float]:
-    environment = {**os.environ, "MEDQA_STUDIO_HOME": str(path.parent / "home")}
-
-    def launch(script: str) -> float:
-        return seconds(lambda: subprocess.run([sys.executable, "-c", script, path], env=environment, check=True))
-
-    ours, bare = map(min, zip(*((launch(_OURS), launch(_BARE)) for _ in range(LAUNCHES)), strict=True))
-    return ours / bare, ours
-
-
-def in_the_window(path: Path, verdicts: int) -> dict[str, float]:
-    """In a process of its own, whose memory is then the window's."""
-    window = open_window(path, "verify")
-    idle(2)
-    times, memory = [], []
-    for _ in range(verdicts):
-        times.append(seconds(partial(press, "Return")))
-        idle(0.004)
-        memory.append(megabytes())
-    peak = peak_megabytes()
-    window.go("library")
+def search(folder: Path, items: int, scratch: Path) -> float:
+    """Returns the longest time from a change of the Library's search or filters to the first rows painted."""
+    window = open_window(Path(shutil.copy(studies.study(folder, items), scratch)), "library")
     library = window.view.workspace
+    idle(2)
     run_until(lambda: not library.is_reading)
     filters, waits = library.filters, []
-    changes = [partial(filters.search.setText, text) for text in ("cyst", "region 77 ", "absent", "#2400", "")]
+    changes = [partial(filters.search.setText, text) for text in SEARCHES]
     for choice in (filters.status, filters.tag, filters.split, filters.modality):
         changes += [
             lambda c=choice, n=n: (c.setCurrentIndex(n), filters.changed.emit()) for n in (choice.count() - 1, 1, 0)
@@ -77,54 +39,69 @@ def in_the_window(path: Path, verdicts: int) -> dict[str, float]:
         waits.append(seconds(lambda change=change: (change(), run_until(lambda: bool(shown)), library.repaint())))
         run_until(lambda: not library.is_reading)
     window.close()
-    growth = max(memory[-len(memory) // 5 :]) - max(memory[: len(memory) // 5])
-    return {"verdict": p95_ms(times), "search": 1000 * max(waits), "peak": peak, "growth": growth}
+    return max(waits)
 
 
-def measure(folder: Path, sizes: list[int], targets: Targets) -> None:
-    import studies
+def import_items(_: Path, items: int, scratch: Path) -> float:
+    table = studies.write_items(scratch / "input", items)
+    with Project(scratch / "study.medqa", "lead", create=True) as project:
+        return _processor_seconds(lambda: project.import_paths(table))
 
-    bulk, verdict = {}, {}
+
+def merge(folder: Path, items: int, scratch: Path) -> float:
+    reviewed = studies.reviewed(folder, items)
+    with Project(shutil.copy(studies.imported(folder, items), scratch), "lead") as project:
+        return _processor_seconds(lambda: workflows_of(project).merging.merge([reviewed]))
+
+
+def report(folder: Path, items: int, scratch: Path) -> float:
+    with Project(shutil.copy(studies.answered(folder, items), scratch), "lead") as project:
+        return _processor_seconds(project.report)
+
+
+def export(folder: Path, items: int, scratch: Path) -> float:
+    with Project(shutil.copy(studies.answered(folder, items), scratch), "lead") as project:
+        return _processor_seconds(lambda: project.export(scratch / "out", "hf", allow=["all"]))
+
+
+JOBS = {"search": search, "import": import_items, "merge": merge, "report": report, "export": export}
+
+
+def _processor_seconds(work: Callable[[], object]) -> float:
+    start = time.process_time()
+    work()
+    return time.process_time() - start
+
+
+def measure(job: str, folder: Path, sizes: list[int], targets: Targets) -> None:
+    times = {}
     for items in sizes:
-        study = folder / str(items)
-        if not study.exists():
-            times = studies.build(study, items)
-            (study / "times.json").write_text(json.dumps(times))
-        bulk[items] = json.loads((study / "times.json").read_text())
-        path = Path(shutil.copy(study / "study.medqa", study / "scratch.medqa"))
-        shutil.rmtree(study / "home", ignore_errors=True)
-        time.sleep(2)  # for the copy to reach the disk
-        count = min(items - 100, 5000)
-        run = subprocess.run(
-            [sys.executable, __file__, "--window", path, "--sizes", str(count)], stdout=subprocess.PIPE, check=True
-        )
-        found, (ratio, launch) = json.loads(run.stdout), launch_ratio(path)
-        verdict[items] = found["verdict"]
-        print(f"{items:,} items, {path.stat().st_size / 1e6:,.0f} MB")
-        targets.at_most(f"  verdict to next item painted, p95 of {count:,}", found["verdict"], 50, "ms")
-        targets.at_most("  launch to first item, against a bare window", ratio, 2, "×", f"({launch:.2f} s)")
-        targets.at_most("  slowest search or filter", found["search"], 100, "ms")
-        targets.at_most(
-            "  peak memory", found["peak"], 300, "MB", f"({found['growth']:+.1f} MB from first to last fifth)"
-        )
-        path.unlink()
-    targets.at_most(f"verdict at {sizes[-1]:,} against {sizes[0]:,}", verdict[sizes[-1]] / verdict[sizes[0]], 1.5, "×")
-    for few, many in pairwise(sizes):
-        for job, long in bulk[many].items():
-            targets.at_most(f"{job} of {many:,} against {few:,}", long / bulk[few][job], 12, "×", f"({long:.1f} s)")
+        if job != "import":
+            studies.study(folder, items)
+        # In a process of its own, which has no caches or heap from the size before.
+        command = [sys.executable, __file__, "--alone", "--only", job, "--sizes", str(items), "--keep", str(folder)]
+        times[items], peak = map(float, subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout.split())
+        if job == "search":
+            targets.at_most(f"slowest search or filter of {items:,}", 1000 * times[items], 100, "ms")
+        else:
+            print(f"{job} of {items:,}: {times[items]:.1f} s of processor time, {peak:,.0f} MB", flush=True)
+    for few, many in pairwise(sizes) if job != "search" else ():
+        targets.at_most(f"{job} of {many:,} against {few:,}", times[many] / times[few], 1.2 * many / few, "×")
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sizes", type=int, nargs="+", default=[2_500, 25_000, 250_000])
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="keep the studies here, and reuse them")
-    parser.add_argument("--window", type=Path, help=argparse.SUPPRESS)
+    parser.add_argument("--only", nargs="+", choices=JOBS, default=list(JOBS))
+    parser.add_argument("--alone", action="store_true", help=argparse.SUPPRESS)
     options, targets = parser.parse_args(), Targets()
-    if options.window:
-        print(json.dumps(in_the_window(options.window, options.sizes[0])))
-    else:
-        with tempfile.TemporaryDirectory() as folder:
-            measure(options.keep or Path(folder), options.sizes, targets)
+    with tempfile.TemporaryDirectory() as scratch:
+        for job in options.only:
+            if options.alone:
+                print(JOBS[job](options.keep, options.sizes[0], Path(scratch)), peak_megabytes())
+            else:
+                measure(job, options.keep or Path(scratch), options.sizes, targets)
     return targets.missed
 
 

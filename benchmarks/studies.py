@@ -1,9 +1,10 @@
-"""Builds a large study for `scale.py`, and times the bulk work on the way."""
+"""Builds the large studies that the benchmarks use, in stages that are each kept."""
 
 import csv
 import shutil
-import time
+import tempfile
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -20,45 +21,67 @@ _WORDS = ("nodule", "effusion", "fracture", "mass", "cyst", "oedema", "haemorrha
 _CATEGORIES = ("presence", "position", "size", "abnormality", "organ")
 
 
-def build(folder: Path, items: int) -> dict[str, float]:
-    """Leaves `study.medqa`, with three reviews and one answer for each item. Returns processor seconds by job."""
-    folder.mkdir(parents=True)
-    times: dict[str, float] = {}
+def study(folder: Path, items: int) -> Path:
+    """Returns a copy of `answered` in which every item awaits a fourth reader."""
 
-    def timed(job: str, work: Callable[[], object]) -> None:
-        start = time.process_time()
-        work()
-        times[job] = time.process_time() - start
+    def configure(project: Project) -> None:
+        workflows_of(project).study.configure({"readers": len(READERS) + 1})
 
-    table = _write_items(folder / "input", items)
-    with Project(folder / "study.medqa", "lead", create=True) as project:
+    return _kept(folder / str(items) / "study.medqa", partial(answered, folder, items), configure)
+
+
+def answered(folder: Path, items: int) -> Path:
+    """Returns a copy of `reviewed` with one model's answer to each item."""
+
+    def answer(project: Project) -> None:
+        ids = workflows_of(project).library.item_ids()
+        answers = ((item, _WORDS[n * n % len(_WORDS)]) for n, item in enumerate(ids))
+        project.import_run(write_table(project.path.with_name("run.csv"), "item prediction", answers), "model")
+
+    return _kept(folder / str(items) / "answered.medqa", partial(reviewed, folder, items), answer)
+
+
+def reviewed(folder: Path, items: int) -> Path:
+    """Returns a copy of `imported` in which three readers have reviewed each item."""
+
+    def review(project: Project) -> None:
         workflows = workflows_of(project)
-        workflows.study.configure({"readers": len(READERS)})
-        timed("import", lambda: project.import_paths(table))
-        ids = workflows.library.item_ids()
         reviews = (
             (item, reader, "accept" if n % 20 or reader != READERS[0] else "reject")
-            for n, item in enumerate(ids)
+            for n, item in enumerate(workflows.library.item_ids())
             for reader in READERS
         )
-        with Project(shutil.copy(project.path, folder / "copy.medqa"), "lead") as copy:
-            workflows_of(copy).verdict_tables.import_reviews(
-                write_table(folder / "reviews.csv", "item reader verdict", reviews)
-            )
-        timed("merge", lambda: workflows.merging.merge([copy.path]))
-        answers = ((item, _WORDS[n * n % len(_WORDS)]) for n, item in enumerate(ids))
-        project.import_run(write_table(folder / "run.csv", "item prediction", answers), "model")
-        timed("report", project.report)
-        timed("export", lambda: project.export(folder / "out", "hf", allow=["all"]))
-        # A fourth reader then has every item before them.
-        workflows.study.configure({"readers": len(READERS) + 1})
-    for leftover in ("input", "out"):
-        shutil.rmtree(folder / leftover)
-    copy.path.unlink()
-    return times
+        table = write_table(project.path.with_name("reviews.csv"), "item reader verdict", reviews)
+        workflows.verdict_tables.import_reviews(table)
+
+    return _kept(folder / str(items) / "reviewed.medqa", partial(imported, folder, items), review)
 
 
-def _write_items(folder: Path, items: int) -> Path:
+def imported(folder: Path, items: int) -> Path:
+    """Returns a study of items that nobody has reviewed."""
+
+    def fill(project: Project) -> None:
+        workflows_of(project).study.configure({"readers": len(READERS)})
+        project.import_paths(write_items(project.path.with_name("input"), items))
+
+    return _kept(folder / str(items) / "imported.medqa", None, fill)
+
+
+def _kept(path: Path, earlier: Callable[[], Path] | None, change: Callable[[Project], None]) -> Path:
+    """Builds the file from the earlier stage, unless it is there already."""
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
+            unfinished = Path(scratch) / path.name
+            if earlier:
+                shutil.copy(earlier(), unfinished)
+            with Project(unfinished, "lead", create=not earlier) as project:
+                change(project)
+            unfinished.replace(path)
+    return path
+
+
+def write_items(folder: Path, items: int) -> Path:
     folder.mkdir()
     head = render(shipped_file("pydicom/data/test_files/J2K_pixelrep_mismatch.dcm"))
     count, noise = round(items * PICTURES_PER_ITEM), np.random.default_rng(0)
