@@ -1,4 +1,4 @@
-"""Colours, type sizes and icons."""
+"""Colours, type and icons."""
 
 import sys
 from functools import cache
@@ -37,8 +37,10 @@ def apply_theme(app: QApplication) -> None:
     themes = resource_json("style/themes.json")
     _colours.update(themes.get(preferences.text("theme"), themes["dark"]))
     font = QFontDatabase.systemFont(QFontDatabase.SystemFont.GeneralFont)
-    if sys.platform.startswith("linux"):
-        font.setFamilies(["Inter", "Noto Sans", font.family()])
+    # The system's own font serves only for scripts that ours lacks.
+    font.setFamilies([_own_family(), font.family()])
+    # Inter would draw "<-500 HU" with an arrow, and "3x4" with a times sign.
+    font.setFeature(QFont.Tag("calt"), 0)
     points = max(font.pointSizeF(), _SMALLEST_POINTS) * TEXT_SCALES.get(preferences.text("text-size"), 1.0)
     font.setPointSizeF(points)
     palette = QPalette(colour("raised"), colour("panel"))
@@ -51,6 +53,14 @@ def apply_theme(app: QApplication) -> None:
     app.setFont(font)
     app.setPalette(palette)
     app.setStyleSheet(Template(resource_text("style/window.qss")).substitute(_colours, style=style, **sizes))
+
+
+@cache
+def _own_family() -> str:
+    """Loads the font that we ship, which has every sign that the window uses, and returns its name."""
+    for weight in ("Regular", "SemiBold"):
+        QFontDatabase.addApplicationFont(str(resource_path(f"style/fonts/Inter-{weight}.otf")))
+    return "Inter"
 
 
 def colour(name: str) -> QColor:

@@ -26,7 +26,7 @@ _MARKS = {
     None: ("○", "muted"),
     Outcome.CORRECT: ("✓", "good"),
     Outcome.PARTIAL: ("½", "warn"),
-    Outcome.INCORRECT: ("✕", "bad"),
+    Outcome.INCORRECT: ("✗", "bad"),
 }
 
 

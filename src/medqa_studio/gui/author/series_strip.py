@@ -92,7 +92,7 @@ class SeriesStrip(QWidget):
                 heading.setToolTip(image.exam_title)
                 heading.setFlags(Qt.ItemFlag.ItemIsEnabled)
                 font = small_font()
-                font.setBold(True)
+                font.setWeight(font.Weight.DemiBold)
                 heading.setFont(font)
             entry, thumbnail = self._add(name, 9.4), self._session.pictures.thumbnail(image.id)
             icon = QIcon(thumbnail)

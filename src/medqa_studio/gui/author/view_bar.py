@@ -83,7 +83,7 @@ class ViewBar(QWidget):
         if " ".join(self.caption.text().split()) != view.caption:
             self.caption.setText(view.caption)
         if view.last_slice is not None:
-            self._range.setText(f"Range {view.slice + 1}–{view.last_slice + 1}  ✕")
+            self._range.setText(f"Range {view.slice + 1}–{view.last_slice + 1}  ×")
             self.frames.blockSignals(True)
             self.frames.setMaximum(min(view.last_slice - view.slice + 1, MOST_FRAMES))
             self.frames.setValue(len(view.slices))

@@ -19,6 +19,7 @@ from medqa_studio.gui.widgets.inputs import Choice
 from medqa_studio.gui.widgets.layout import Part, row
 from medqa_studio.gui.widgets.tables import TextTable
 from medqa_studio.gui.widgets.text import Line, Text
+from medqa_studio.gui.wording import without_flags
 from medqa_studio.workflows.importing.labels import AmbiguousName, TiedSheet
 from medqa_studio.workflows.importing.structures import SeveralFit
 
@@ -56,7 +57,7 @@ def import_sheet(session: Session, path: Path, encoding: str) -> None:
         except ColumnsNeeded as needed:
             columns = ask_columns(session.window, needed, "Preview")
         except (AmbiguousName, ImagesMissing) as refusal:
-            why = Text(str(refusal).replace(" (--images)", ""), wrap=True)
+            why = Text(without_flags(str(refusal)), wrap=True)
             if not Dialog(session.window, "Where are the images?", why, confirm="Choose their folder…").ask():
                 return
             images = choose_folder(session.window, "The folder that holds the images")
@@ -134,7 +135,7 @@ def import_segmentations(session: Session, paths: list[Path]) -> None:
 def _report(session: Session, summary: ImportSummary) -> None:
     session.did(summary.headline)
     parts: list[Part] = [Text(summary.headline, wrap=True)]
-    parts += [(read_only("Details", "\n".join(summary.details)), 1)] if summary.details else []
+    parts += [(read_only("Details", without_flags("\n".join(summary.details))), 1)] if summary.details else []
     dialog = Dialog(session.window, "Imported", *parts, confirm="Generate questions…")
     dialog.cancel_button.setText("Close")
     if (dialog.sized(52, min(15 + 2 * len(summary.details), 32)) if summary.details else dialog).ask():

@@ -16,8 +16,8 @@ from medqa_studio.gui.dialogs.run_import import import_run_file
 from medqa_studio.gui.session import Session
 from medqa_studio.gui.widgets.buttons import button
 from medqa_studio.gui.widgets.dialogs import Dialog, choose_file, choose_files, choose_folder, read_only
-from medqa_studio.gui.widgets.layout import Part
 from medqa_studio.gui.widgets.text import Text
+from medqa_studio.gui.wording import without_flags
 from medqa_studio.workflows.importing.classify_paths import classify_paths
 
 _POINT_AT_IMAGES = "Choose the images’ folder…"
@@ -108,7 +108,7 @@ def _report(session: Session, summary: ImportSummary, offer: str = "", unsplit: 
     details = [*summary.details, *([f"In no split yet: {counted(len(unsplit), 'item')}."] if unsplit else [])]
     if not details:
         return False
-    parts: list[Part] = [Text(summary.headline, wrap=True), (read_only("Details", "\n".join(details)), 1)]
+    parts = Text(summary.headline, wrap=True), (read_only("Details", without_flags("\n".join(details))), 1)
 
     def choose_split() -> None:
         organising.move(session, unsplit)

@@ -62,7 +62,7 @@ class Filters(QWidget):
     def reset(self, ids: Sequence[str] | None = None, title: str = "") -> None:
         """Clears the filters. With `ids`, only those items are listed."""
         self._ids = None if ids is None else tuple(ids)
-        self._only.setText(without_mnemonics(f"{shortened(title, 36)}  ✕"))
+        self._only.setText(without_mnemonics(f"{shortened(title, 36)}  ×"))
         self._only.setVisible(ids is not None)
         self.search.blockSignals(True)
         self.search.clear()

@@ -102,7 +102,7 @@ class _Tiles(QStyledItemDelegate):
         self._write(painter, picture, rule - 2 - self._line, exam, "muted")
         if before is None or before.patient != image.patient:
             font = painter.font()
-            font.setBold(True)
+            font.setWeight(font.Weight.DemiBold)
             painter.setFont(font)
             patient = exam_title(image.patient, None, None) or ("No patient id" if image.exam else "")
             self._write(painter, picture, rule - 2 - (2 if exam else 1) * self._line, patient, "text")

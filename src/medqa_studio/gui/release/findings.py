@@ -22,7 +22,7 @@ _NOTES_LISTED = 500
 
 def finding_card(session: Session, finding: Finding, blocks_now: bool) -> QWidget:
     sign, tone = (
-        ("✕ Blocks", "bad") if blocks_now else ("! Blocks once verified" if finding.blocking else "! Warning", "warn")
+        ("✗ Blocks", "bad") if blocks_now else ("! Blocks once verified" if finding.blocking else "! Warning", "warn")
     )
     title = row(
         Text(sign, "strong", tone), (Text(finding.title, "strong", wrap=True), 1), Text(finding.kind, "small"), gap=10

@@ -96,7 +96,7 @@ class ReleaseWorkspace(Workspace):
 
     def _show_check(self, preview: Preview) -> None:
         if blocking := sum(map(preview.is_blocked_by, self._findings)):
-            self._verdict.say(f"✕ {counted(blocking, 'finding')} to fix before the export", "bad")
+            self._verdict.say(f"✗ {counted(blocking, 'finding')} to fix before the export", "bad")
         else:
             self._verdict.say(
                 *(("✓ Nothing blocks the export", "good") if preview.leaving else ("○ No item is verified yet", ""))

@@ -14,6 +14,7 @@ from medqa_studio.gui.widgets.buttons import button
 from medqa_studio.gui.widgets.inputs import Paragraphs
 from medqa_studio.gui.widgets.layout import STRETCH, Part, column, row
 from medqa_studio.gui.widgets.text import Text
+from medqa_studio.gui.wording import without_flags
 
 PROJECT_FILES = "MedQA Studio projects (*.medqa)"
 
@@ -73,7 +74,7 @@ class Dialog(QDialog):
         except Cancelled:
             return
         except StudioError as error:
-            self._refusal.say(str(error))
+            self._refusal.say(without_flags(str(error)))
         else:
             self.accept()
 

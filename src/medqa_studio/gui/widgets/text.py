@@ -12,7 +12,7 @@ from medqa_studio.domain.reviews import Status
 STATUS_LOOK = {
     Status.UNVERIFIED: ("○ Unverified", "muted"),
     Status.VERIFIED: ("✓ Verified", "good"),
-    Status.REJECTED: ("✕ Rejected", "bad"),
+    Status.REJECTED: ("✗ Rejected", "bad"),
     Status.CONFLICT: ("≠ Conflict", "warn"),
 }
 
