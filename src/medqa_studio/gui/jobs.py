@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QDialog, QWidget
 
+from medqa_studio.domain.abandoning import abandoned_if
 from medqa_studio.domain.errors import Cancelled
 from medqa_studio.domain.progress import Progress
 from medqa_studio.gui.errors import guarded, wait_for
@@ -117,7 +118,8 @@ class BackgroundTask(QObject):
         def run() -> None:
             outcome = Future[Result]()
             try:
-                outcome.set_result(work())
+                with abandoned_if(lambda: generation != self._generation):
+                    outcome.set_result(work())
             except Exception as error:
                 outcome.set_exception(error)
             self._finished.emit(generation, outcome, then)

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 from weakref import WeakSet
 
+from medqa_studio.domain.abandoning import stop_if_abandoned
 from medqa_studio.domain.errors import InputError
 from medqa_studio.domain.identity import new_id
 from medqa_studio.store.file.errors import DAMAGED, GONE, NOT_A_PROJECT, REPLACED, DamagedFile, explain
@@ -34,7 +35,7 @@ _PRAGMAS = (
 )
 _BULK_CACHE_KILOBYTES = 250_000
 _IN_BULK = threading.Lock()
-_ITEMS_IN_A_PIECE = 1000
+ITEMS_IN_A_PIECE = 1000
 _LATEST_ACTION = "SELECT number, id FROM actions ORDER BY number DESC LIMIT 1"
 
 
@@ -149,11 +150,19 @@ class ProjectFile:
 
         It runs in pieces, so that a count in the background keeps no verdict or repaint waiting.
         """
-        rows = []
-        for first in range(0, (self.value("SELECT max(number) FROM item_index") or 0) + 1, _ITEMS_IN_A_PIECE):
+        return [row for span in self.giving_way(self.item_pieces()) for row in self.rows(sql, *parameters, *span)]
+
+    def item_pieces(self) -> list[tuple[int, int]]:
+        """Returns the first and last number of each piece of `item_index`."""
+        end = (self.value("SELECT max(number) FROM item_index") or 0) + 1
+        return [(first, first + ITEMS_IN_A_PIECE - 1) for first in range(0, end, ITEMS_IN_A_PIECE)]
+
+    def giving_way(self, spans: Iterable[tuple[int, int]]) -> Iterator[tuple[int, int]]:
+        """Yields each span when the window's thread is quiet, for as long as the result is wanted."""
+        for span in spans:
             self._statement_lock.give_way()
-            rows += self.rows(sql, *parameters, first, first + _ITEMS_IN_A_PIECE - 1)
-        return rows
+            stop_if_abandoned()
+            yield span
 
     def column(self, sql: str, *parameters: object) -> list[Any]:
         return [row[0] for row in self.rows(sql, *parameters)]
