@@ -118,7 +118,7 @@ def test_the_next_types_are_ready_at_the_key_and_the_switches_tell_their_state(p
     first, tiles = reviewer.item, reviewer.tiles
     qtbot.waitUntil(lambda: tiles.is_complete and not tiles.is_working)
     press("M")
-    assert [words_on(switch).split("\n")[0] for switch in reviewer.switches] == ["✕  Not answerable"] * 2
+    assert [words_on(switch).split("\n")[0] for switch in reviewer.switches] == ["✗  Not answerable"] * 2
     QTest.keyClick(focused(), Qt.Key.Key_Return)
     assert reviewer.item != first
     assert tiles.is_complete

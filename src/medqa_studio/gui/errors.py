@@ -15,6 +15,7 @@ from shiboken6 import isValid
 
 from medqa_studio.domain.errors import Cancelled, StudioError
 from medqa_studio.folders import data_folder
+from medqa_studio.gui.wording import without_flags
 
 _LARGEST_LOG = 200_000
 
@@ -38,7 +39,7 @@ def show_message(text: str) -> None:
     box.setWindowTitle("MedQA Studio")
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-    box.setText(text)
+    box.setText(without_flags(text))
     box.addButton("OK", QMessageBox.ButtonRole.AcceptRole)  # without a stock icon
     wait_for(box)
     box.deleteLater()

@@ -140,5 +140,5 @@ class TextFile:
                 yield file
         except UnicodeError as error:
             name = self.encoding.removesuffix("-sig")
-            cause = f"is not a table in {name}, or is cut short; give --encoding, or save it again as UTF-8"
+            cause = f"is not a table in {name}, or is cut short; save it again as UTF-8 (or give --encoding)"
             raise InputError(self.path, cause) from error

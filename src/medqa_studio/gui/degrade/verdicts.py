@@ -34,7 +34,7 @@ class TypeVerdict:
         if not self.is_recorded:
             return "○ To judge"
         if self.dropped:
-            return f"✕ Dropped: {self.dropped.replace('-', ' ')}"
+            return f"✗ Dropped: {self.dropped.replace('-', ' ')}"
         return f"✓ Kept, answerable {('at neither level', 'at L1 only', 'at L1 and L2')[sum(self.answerable)]}"
 
     def toggle(self, level: int) -> None:
@@ -54,7 +54,7 @@ class LevelSwitch(KeyButton):
         self._switch = action
 
     def show_answerable(self, is_answerable: bool) -> None:
-        self._switch.setText("✓  Answerable" if is_answerable else "✕  Not answerable")
+        self._switch.setText("✓  Answerable" if is_answerable else "✗  Not answerable")
         set_look(self, tone="good" if is_answerable else "bad")
 
 

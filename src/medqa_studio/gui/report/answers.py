@@ -23,7 +23,7 @@ _DISPUTED, _DOUBTED = ("? In dispute", "warn"), ("≠ Reference doubted", "muted
 _LOOKS = {
     Outcome.CORRECT: ("✓ Correct", "good"),
     Outcome.PARTIAL: ("½ Partial", "warn"),
-    Outcome.INCORRECT: ("✕ Incorrect", "bad"),
+    Outcome.INCORRECT: ("✗ Incorrect", "bad"),
 }
 _HIDDEN = "(hidden until it is ruled)"
 _LONGEST_CELL, _LONGEST_DETAIL = 200, 4000

@@ -154,7 +154,7 @@ class SegmentationImporter:
         if counts["unconfirmed"]:
             notes.append(
                 f"Confirm the name of {counted(counts['unconfirmed'], 'structure')} before questions can use it: "
-                "in Generate questions › Names, or with --names."
+                "in Generate questions › Names (or with --names)."
             )
         if counts["replaced"]:
             notes.append(f"Replaced {counted(counts['replaced'], 'earlier structure')} of the same name.")
@@ -189,14 +189,14 @@ class SegmentationImporter:
             scans = self._by_md5.get(file_md5(picture), []) if picture else []
             scans = scans or [scan for scan in self._scans if fold(_stem(scan.label)) == stem]
             if not scans:
-                raise InputError(path, "it is named after no picture in the project; name its image with --image")
+                raise InputError(path, "it is named after no picture in the project; rename it (or give --image)")
         frame = self._store.images.frame_key(segmentation.frame)
         fitting, misfits = {}, list[tuple[Misfit, Image]]()
         for scan in scans:
             try:
                 covered = segmentation.covers(scan)
                 if frame and not is_chosen and scan.position and scan.position.frame not in ("", frame):
-                    raise Misfit("it names another frame of reference; --image overrules that", 6)
+                    raise Misfit("it names another frame of reference (overrule that with --image)", 6)
                 fitting[scan] = covered
             except Misfit as misfit:
                 misfits.append((misfit, scan))
