@@ -26,9 +26,9 @@ _NOT_TO_OPEN: dict[str, str] = {
 
 
 class Store:
-    def __init__(self, path: Path, repair: bool = False) -> None:
-        """Migrates an older file. With `repair`, damaged records are deleted and not refused."""
-        self.file = ProjectFile(path)
+    def __init__(self, path: Path, repair: bool = False, peek: bool = False) -> None:
+        """Migrates an older file, unless it is to `peek`. With `repair`, damaged records are deleted, not refused."""
+        self.file = ProjectFile(path, peek=peek)
         if cause := _NOT_TO_OPEN.get(self.file.role):
             self.file.close()
             raise InputError(path, cause)
@@ -46,7 +46,7 @@ class Store:
         self.older_copy: Path | None = None  # kept by the migration that opening it ran
         self.repaired: list[str] = []
         try:
-            if repair or self.file.version < FORMAT_VERSION:
+            if repair or (self.file.version < FORMAT_VERSION and not peek):
                 self._upgrade(repair)
         except BaseException:
             self.close()

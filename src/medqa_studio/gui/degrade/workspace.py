@@ -73,6 +73,10 @@ class DegradeWorkspace(Workspace):
         self.explorer.show_image(image_id, item_id)
         self.refresh()
 
+    def review(self) -> None:
+        self.mode.choose(_REVIEW)
+        self.refresh()
+
     def after_undo(self, action: Action, redone: bool) -> None:
         if action.kind is ActionKind.VARIANT_REVIEW:
             self.mode.choose(_REVIEW)

@@ -63,7 +63,8 @@ def address(path: Path, mode: str) -> str:
 class ProjectFile:
     """Statements may come from any thread, one at a time; a transaction belongs to the thread that began it."""
 
-    def __init__(self, path: Path, read_only: bool = False, damaged: bool = False) -> None:
+    def __init__(self, path: Path, read_only: bool = False, damaged: bool = False, peek: bool = False) -> None:
+        # With `peek`, SQLite takes no lock and heeds none, so the caller must see that the file did not change.
         # With `damaged`, SQLite reads on in a file that was cut short.
         if not path.is_file():
             raise InputError(path, "this is a folder, not a project" if path.is_dir() else "there is no such project")
@@ -76,7 +77,7 @@ class ProjectFile:
         self._cursors = WeakSet[sqlite3.Cursor]()
         with self._explained():
             self._connection = sqlite3.connect(
-                address(path, "ro" if read_only else "rw"),
+                address(path, "ro&immutable=1" if peek else "ro" if read_only else "rw"),
                 LOCK_WAIT_SECONDS,
                 isolation_level=None,
                 check_same_thread=False,
