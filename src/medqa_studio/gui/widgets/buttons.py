@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QButtonGroup, QPushButton, QToolButton, QWidget
 from medqa_studio.gui.actions import key_of
 from medqa_studio.gui.errors import guarded
 from medqa_studio.gui.theme import em
-from medqa_studio.gui.widgets.layout import STRETCH, row
-from medqa_studio.gui.widgets.text import Text, set_look, without_mnemonics
+from medqa_studio.gui.widgets.layout import STRETCH, column, row
+from medqa_studio.gui.widgets.text import Line, Text, set_look, without_mnemonics
 
 
 def button(label: str, handler: Callable[[], object], tone: str = "") -> QPushButton:
@@ -72,6 +72,28 @@ class KeyButton(QPushButton):
         self._label.setText(self._action.text())
         self.setAccessibleName(self._action.toolTip())
         self.setEnabled(self._action.isEnabled())
+
+
+class Card(QPushButton):
+    """A large button with a title, and lines that describe it."""
+
+    def __init__(self, title: str, lines: Sequence[str], handler: Callable[[], object], leads: bool = False) -> None:
+        super().__init__()
+        self._lines = [Line(role="" if leads else "muted") for _ in lines]
+        self.parts = row((column(Line(title, "strong"), *self._lines, gap=3), 1), margins=(16, 13))
+        self.setLayout(self.parts)
+        self.setAccessibleName(title)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setAutoDefault(True)
+        self.clicked.connect(guarded(handler))
+        set_look(self, tone="accent" if leads else "")
+        self.describe(*lines)
+        self.setMinimumHeight(self.parts.sizeHint().height())
+
+    def describe(self, *lines: str) -> None:
+        for label, text in zip(self._lines, lines, strict=True):
+            label.setText(text)
+        self.setAccessibleDescription(". ".join(filter(None, lines)))
 
 
 class Segments(QWidget):

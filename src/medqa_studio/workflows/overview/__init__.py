@@ -1,0 +1,44 @@
+"""Where a study stands, and what comes next. It only reads, and a packet has none."""
+
+from contextlib import closing
+from pathlib import Path
+
+from medqa_studio.domain.stages import Stage, Standpoint, Step
+from medqa_studio.store import Store
+from medqa_studio.store.file.schema import FORMAT_VERSION
+from medqa_studio.workflows import local_notes
+from medqa_studio.workflows.base import Workflow
+from medqa_studio.workflows.overview.steps import OpenSteps
+
+
+class Overview(Workflow):
+    def standpoint(self) -> Standpoint:
+        steps, put_off = OpenSteps(self._store, self._reader), local_notes.stages_put_off(self._store.file)
+        step = next(each for each in steps if not each.is_aside and not (each.is_optional and each.stage in put_off))
+        return Standpoint(steps.images, steps.counts.items, steps.counts.verified, steps.counts.rejected, step)
+
+    def steps(self) -> list[Step]:
+        """Returns all that can be done now, in order, with what was put off."""
+        return list(dict.fromkeys(OpenSteps(self._store, self._reader)))
+
+    def put_off(self, stage: Stage, is_put_off: bool = True) -> None:
+        local_notes.put_off(self._store.file, stage, is_put_off)
+
+
+def peek_at(path: Path, reader: str) -> Standpoint | None:
+    """Describes a project that is not open, with no lock and no change.
+
+    Returns None for a packet, a file of an older format, and one that was being written.
+    """
+    before = _state_of(path)
+    with closing(Store(path, peek=True)) as store:
+        if before is None or store.file.addressee or store.file.version < FORMAT_VERSION:
+            return None
+        found = Overview(store, reader).standpoint()
+    return found if _state_of(path) == before else None
+
+
+def _state_of(path: Path) -> tuple[int, int] | None:
+    """Returns what any commit would change; None while one is under way, or was cut short."""
+    status = path.stat()
+    return None if Path(f"{path.resolve()}-journal").exists() else (status.st_mtime_ns, status.st_size)
