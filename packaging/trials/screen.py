@@ -8,6 +8,7 @@ from contextlib import contextmanager
 
 from PIL import ImageChops, ImageGrab, ImageStat
 from program import expect
+from xvfb import virtual_display
 
 PATIENCE = 60
 WORKSPACE_AREA = (120, 40, 1366, 720)  # without the rail, which changes even when a workspace fails to open
@@ -15,15 +16,9 @@ WORKSPACE_AREA = (120, 40, 1366, 720)  # without the rail, which changes even wh
 
 @contextmanager
 def virtual_screen():
-    expect(shutil.which("Xvfb") and shutil.which("xdotool"), "Xvfb and xdotool: sudo apt-get install xvfb xdotool")
-    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1366x768x24", "-nolisten", "tcp", "-noreset"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
-        try:
-            number = server.stdout.readline().strip()
-            expect(number, "Xvfb to start")
-            yield Screen(f":{number}")
-        finally:
-            server.terminate()
+    expect(shutil.which("xdotool"), "xdotool: sudo apt-get install xdotool")
+    with virtual_display() as display:
+        yield Screen(display)
 
 
 class Screen:

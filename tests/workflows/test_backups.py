@@ -3,7 +3,7 @@ import shutil
 import sqlite3
 import threading
 from contextlib import closing
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 import numpy as np
 import pytest
@@ -15,7 +15,7 @@ from medqa_studio.domain.items import ItemFilter
 from medqa_studio.domain.reviews import Status, Verdict
 from medqa_studio.store.exchange import backups
 from medqa_studio.store.file import connection as file
-from medqa_studio.workflows.backups.file_risks import lock_for_window, synced_folder_warning
+from medqa_studio.workflows.backups.file_risks import lock_for_window, network_share_warning, synced_folder_warning
 from medqa_studio.workflows.backups.recovery import backups_for, recover
 from medqa_studio.workflows.backups.rolling import LATEST_KEPT
 
@@ -200,6 +200,20 @@ def test_only_one_window_claims_a_project(workflows):
 def test_synced_folders(folder, service):
     warning = synced_folder_warning(Path("/home/a", folder, "study.medqa"))
     assert service in warning if service else warning is None
+
+
+@pytest.mark.parametrize("file_system", ["cifs", "smb3", "smbfs", "nfs4", "fuse.sshfs", "ext4", "apfs", "NTFS", ""])
+def test_a_network_share_is_known_by_its_file_system(tmp_path, file_system):
+    warning = network_share_warning(tmp_path / "study.medqa", file_system)
+    assert warning is None if file_system in ("ext4", "apfs", "NTFS", "") else "network share" in warning
+
+
+@pytest.mark.parametrize(("resolved", "is_share"), [(r"\\pacs\work", True), ("C:", False), (r"\\?\C:", False)])
+def test_a_windows_share_is_known_by_what_its_letter_stands_for(monkeypatch, resolved, is_share):
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "resolve", lambda path: PureWindowsPath(f"{resolved}/{path.name}"))
+        warning = network_share_warning(Path("S:/study.medqa"), "NTFS")
+    assert bool(warning) == is_share
 
 
 def test_a_synced_folder_of_any_name_is_known_by_its_marks(tmp_path):

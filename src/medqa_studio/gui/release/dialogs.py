@@ -1,5 +1,6 @@
 """Exporting, splitting by seed, and correcting licences."""
 
+import re
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QCheckBox
 
 from medqa_studio.domain.errors import StudioError
+from medqa_studio.domain.file_names import legal_name
 from medqa_studio.domain.findings import Finding
 from medqa_studio.domain.items import ItemFilter
 from medqa_studio.domain.text import counted
@@ -34,12 +36,9 @@ def export(session: Session, preview: Preview, findings: Sequence[Finding], agai
 
     def suggest_folder() -> None:
         description.setText(formats.value.description)
-        stem = "".join(
-            letter if letter.isalnum() or letter in "-_." else "-"
-            for letter in f"{session.workflows.path.stem}-{name.text()}"
-        )
+        stem = re.sub(r"[^\w.]", "-", f"{session.workflows.path.stem}-{name.text()}")  # easy to type in a shell
         if not folder.isModified():
-            folder.setText(str(beside[0] / f"{stem}-{formats.value.id}"))
+            folder.setText(str(beside[0] / legal_name(stem, f"-{formats.value.id}")))
 
     def browse() -> None:
         beside[0] = choose_folder(dialog, "Where the export’s own folder goes")

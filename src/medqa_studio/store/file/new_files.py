@@ -8,6 +8,7 @@ from itertools import count
 from pathlib import Path
 
 from medqa_studio.domain.errors import InputError
+from medqa_studio.domain.file_names import legal_name
 from medqa_studio.scratch import scratch_file
 from medqa_studio.store.file.errors import explain
 from medqa_studio.store.file.schema import APPLICATION_ID, FORMAT_VERSION, SCHEMA
@@ -42,9 +43,14 @@ def new_file(path: Path) -> Iterator[Path]:
             raise InputError(path, error.cause) from error
 
 
+def named_after(path: Path, word: str) -> Path:
+    """Returns `NAME.word.medqa`, in the same folder."""
+    return path.with_name(legal_name(path.stem, f".{word}{path.suffix}"))
+
+
 def free_name(beside: Path, word: str) -> Path:
     """Returns the first of `NAME.word-1.medqa`, `NAME.word-2.medqa` and so on that is not taken."""
-    names = (beside.with_name(f"{beside.stem}.{word}-{number}{beside.suffix}") for number in count(1))
+    names = (named_after(beside, f"{word}-{number}") for number in count(1))
     return next(name for name in names if not os.path.lexists(name))
 
 

@@ -1,4 +1,4 @@
-"""What endangers an open project: a second window, and a folder that is kept in sync."""
+"""What endangers an open project: a second window, a folder that is kept in sync, and a network share."""
 
 import re
 from collections.abc import Callable
@@ -23,6 +23,7 @@ _SYNCED_NAMES = {
 
 # What a sync program leaves at the top of its folder, whatever that is called.
 _SYNCED_MARKS = {".dropbox.cache": "Dropbox", ".nextcloudsync.log": "Nextcloud", ".stfolder": "Syncthing"}
+_OVER_A_NETWORK = re.compile(r"cifs|smb.*|nfs\d?|afpfs|.*davfs.*|webdav|.*sshfs|fuse\.gvfsd-fuse")
 
 
 def lock_for_window(project: Path) -> Callable[[], None] | None:
@@ -37,6 +38,17 @@ def synced_folder_warning(path: Path) -> str | None:
                 f"This project is in a folder that {service} keeps in sync. Syncing can damage an open project or put"
                 " an older copy in its place, and it uploads the images. Keep it in a local folder, and share packets."
             )
+    return None
+
+
+def network_share_warning(path: Path, file_system: str) -> str | None:
+    # Windows calls a share's file system NTFS, but resolves its drive letter to \\server\share.
+    drive = path.resolve().drive
+    if _OVER_A_NETWORK.fullmatch(file_system) or (drive and not drive.endswith(":")):
+        return (
+            "This project is on a network share. A second computer that opens it, or a dropped connection, can damage"
+            " it. Keep it in a local folder, and share packets."
+        )
     return None
 
 
