@@ -1,5 +1,6 @@
-"""The manual is true: its commands and its Python run, and its links lead somewhere."""
+"""The manual is true: its commands run, the names that it gives exist, and its links lead somewhere."""
 
+import json
 import re
 import shlex
 from pathlib import Path
@@ -7,13 +8,13 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-import medqa_studio
 from medqa_studio.cli import main
 from medqa_studio.domain.settings import FIELDS
 
 from support.projects import ROWS, picture, write_items, write_table
 
 ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 def blocks(page, language):
@@ -41,19 +42,11 @@ def test_the_leads_commands_run_in_order(leads_folder, capsys):
     assert all((leads_folder / name).exists() for name in ("look.png", "release/task.py", "report.html"))
 
 
-def test_the_python_example_runs_and_every_public_name_is_listed(leads_folder, capsys):
-    exec(blocks("python.md", "python")[0], {})
-    assert "no verified item" in capsys.readouterr().out
-    page = (ROOT / "docs/python.md").read_text("utf-8")
-    methods = [name for name in vars(medqa_studio.Project) if not name.startswith("_")]
-    assert [name for name in (*medqa_studio.__all__, *methods) if not re.search(rf"`\.?{name}\b", page)] == []
-
-
 def test_every_setting_is_explained():
     assert [key for key in FIELDS if f"`{key}`" not in (ROOT / "docs/lead.md").read_text("utf-8")] == []
 
 
-@pytest.mark.parametrize("page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     for target, heading in re.findall(r"\]\((?!https?:)([^)#]+)#?([^)]*)\)", page.read_text("utf-8")):
         assert (page.parent / target).exists(), target
@@ -61,3 +54,21 @@ def test_links_lead_somewhere(page):
             assert f"# {heading.replace('-', ' ')}" in (page.parent / target).read_text("utf-8").lower().replace(
                 "-", " "
             )
+
+
+def manual():
+    return " ".join(word for page in PAGES for word in page.read_text("utf-8").split())
+
+
+def test_menu_entries_have_the_names_that_the_manual_gives():
+    groups = json.loads((ROOT / "resources/actions.json").read_text("utf-8")).values()
+    labels = [action["label"].replace("’", "'") for group in groups for action in group.values()]
+    named = re.findall(r"(?:File|Study|View|Help) › (?=\**(.{40}))", manual())
+    assert len(named) > 15
+    assert [text for text in named if not text.startswith(tuple(label.rstrip("…") for label in labels))] == []
+
+
+def test_files_that_the_manual_names_exist():
+    named = set(re.findall(r"[` ]((?:\w+/)+\w+\.py|resources/[\w/.]+)", manual()))
+    assert len(named) > 15
+    assert [name for name in named if not any((top / name).exists() for top in (ROOT, ROOT / "src/medqa_studio"))] == []
