@@ -1,5 +1,6 @@
 """From a key to three painted tiles in Review and Explore, and whether input is ever blocked. Exits with 1 on a miss.
 
+Arguments choose the parts to run: review, or a file's name.
 It needs a quiet machine. Beside each figure is the processor time of the same steps, which other load sways less."""
 
 import csv
@@ -87,7 +88,9 @@ def explore(explorer: Explorer, targets: Targets, name: str) -> None:
     tiles, pauses = explorer.tiles, []
     steps: dict[bool, list[Step]] = {False: [], True: []}
     for kind in catalogue() * (1 if name == "4k.png" else ROUNDS):
-        pauses.append(max(run_until(lambda: tiles.is_complete), idle(0.3), run_until(lambda: not tiles.is_working)))
+        pauses.append(max(run_until(lambda: tiles.is_complete), idle(0.3)))
+        # At 4k the figures under the tiles take seconds, and a user moves on before they come.
+        pauses.append(run_until(lambda: name == "4k.png" or not tiles.is_working))
         is_ct = kind.modalities == {Modality.CT} or (name, kind.id) == ("ct.dcm", "object_movement")
         steps[is_ct].append(step(partial(explorer.choose_type, kind.id), lambda: tiles.is_painted))
     report(targets, f"Explore, {name}", steps[False], 100)
@@ -96,18 +99,21 @@ def explore(explorer: Explorer, targets: Targets, name: str) -> None:
     targets.at_most(f"Explore, {name}, the longest pause of input", 1000 * longest, BLOCKED_MS, "ms")
 
 
-def main() -> int:
+def main(parts: list[str]) -> int:
     targets = Targets()
-    with tempfile.TemporaryDirectory() as name:
-        window = open_window(build(Path(name)), "degrade")
+    with tempfile.TemporaryDirectory() as folder:
+        window = open_window(build(Path(folder)), "degrade")
         workspace, library = window.view.workspace, window.session.workflows.library
-        review(workspace.reviewer, targets, library.item_ids()[-3:])
+        if "review" in parts:
+            review(workspace.reviewer, targets, library.item_ids()[-3:])
         for image in library.images(library.image_ids()).values():
-            workspace.explore(image.id, "")
-            explore(workspace.explorer, targets, next(n for n in MODALITIES if n.startswith(Path(image.label).stem)))
+            for name in parts:
+                if name.startswith(Path(image.label).stem):
+                    workspace.explore(image.id, "")
+                    explore(workspace.explorer, targets, name)
         window.close()
     return targets.missed
 
 
 if __name__ == "__main__":
-    sys.exit(bool(main()))
+    sys.exit(bool(main(sys.argv[1:] or ["review", *MODALITIES])))

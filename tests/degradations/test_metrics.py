@@ -7,6 +7,8 @@ from skimage.metrics import peak_signal_noise_ratio, structural_similarity
 
 from medqa_studio.degradations.applying import degrade
 from medqa_studio.degradations.metrics import difference, psnr, ssim
+from medqa_studio.domain.abandoning import abandoned_if
+from medqa_studio.domain.errors import Cancelled
 
 SLIDE = immunohistochemistry()[:300, :411]
 
@@ -37,3 +39,8 @@ def test_the_difference_shows_the_most_changed_channel_at_a_fixed_gain():
 def test_pictures_of_different_shapes_are_refused(measure):
     with pytest.raises(ValueError, match="cannot be compared"):
         measure(SLIDE, SLIDE[..., 0])
+
+
+def test_a_score_that_nobody_waits_for_is_given_up(picture):
+    with abandoned_if(lambda: True), pytest.raises(Cancelled):
+        ssim(picture, picture)

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from medqa_studio.degradations.pixels import Picture, checked, strips
+from medqa_studio.domain.abandoning import stop_if_abandoned
 
 _WINDOW = 7
 _MEAN_FLOOR = (0.01 * 255) ** 2
@@ -26,6 +27,7 @@ def ssim(a: Picture, b: Picture) -> float:
     tall, wide = min(_WINDOW, a.shape[0]), min(_WINDOW, a.shape[1])
     total, count = 0.0, 0
     for tops in strips(len(a) - tall + 1, a[0].size, budget=max(1 << 15, 16 * a[0].size)):
+        stop_if_abandoned()
         rows = slice(tops.start, tops.stop + tall - 1)
         similarity = _similarity(a[rows].astype(np.int32), b[rows].astype(np.int32), tall, wide)
         total += float(similarity.sum(dtype=np.float64))

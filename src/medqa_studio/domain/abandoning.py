@@ -1,4 +1,4 @@
-"""Ending a long read in the background once nobody waits for its result."""
+"""Ending long work in the background once nobody waits for its result."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

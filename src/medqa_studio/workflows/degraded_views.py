@@ -123,7 +123,7 @@ class DegradedView:
     def _sector(self) -> Sector:
         # In the file's own window, as a narrow one would hide the scan's dark parts.
         stills = (replace(still, window=None) for still in self._view.stills)
-        return find_sector(reduce(np.maximum, map(self._picture_of, stills)))
+        return find_sector(reduce(np.maximum, map(self._whole, stills)))
 
     @cached_property
     def _zero(self) -> tuple[float, int]:

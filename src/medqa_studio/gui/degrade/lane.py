@@ -6,6 +6,7 @@ from concurrent.futures import Future
 from functools import partial
 from typing import Any, TypeAlias
 
+from medqa_studio.domain.abandoning import abandoned_if
 from medqa_studio.gui.session import Session
 
 Job: TypeAlias = tuple[Callable[[], Any], Callable[[Any], object]]  # the work, and what takes its result
@@ -34,7 +35,16 @@ class Lane:
         if self._waiting and self._session.is_open and not self._task.is_busy:
             self._task.drop()  # of jobs that are done
             work, then = self._waiting.popleft()
-            self._task.ask(partial(_outcome, work), partial(self._finish, self._waiting, then))
+            self._task.ask(partial(self._run, self._waiting, work), partial(self._finish, self._waiting, then))
+
+    def _run(self, queue: deque[Job], work: Callable[[], object]) -> Future[Any]:
+        outcome = Future[Any]()
+        try:
+            with abandoned_if(lambda: queue is not self._waiting or not self._session.is_open):
+                outcome.set_result(work())
+        except Exception as error:
+            outcome.set_exception(error)
+        return outcome
 
     def _finish(self, queue: deque[Job], then: Callable[[Any], object], outcome: Future[Any]) -> None:
         try:
@@ -42,12 +52,3 @@ class Lane:
                 then(outcome.result())
         finally:
             self._start()
-
-
-def _outcome(work: Callable[[], object]) -> Future[Any]:
-    outcome = Future[Any]()
-    try:
-        outcome.set_result(work())
-    except Exception as error:
-        outcome.set_exception(error)
-    return outcome

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from medqa_studio.workflows.degraded_views import DegradedView
 
 _LARGEST_PREVIEW = 400
+_LARGEST_CT_PREVIEW = 320  # its types go through a sinogram, which costs several times as much
 
 
 class Source:
@@ -100,7 +101,8 @@ class LiveTiles(Tiles):
         self._recipes, self._previewed = recipes, set()
         self.begin([_labels(state, position, modalities[position], recipes[1]) for position in state.page], clear)
         self.show_levels(self._finished)
-        side = min(self.side, _LARGEST_PREVIEW) // (2 if len(sources) > 1 else 1)
+        largest = _LARGEST_CT_PREVIEW if Modality.CT in modalities else _LARGEST_PREVIEW
+        side = min(self.side, largest) // (2 if len(sources) > 1 else 1)
         is_preview = any(source.longest > side for source in self._sources)
         if 0 not in self._finished:
             originals = [source.original for source in self._sources]
