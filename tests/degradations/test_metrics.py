@@ -41,6 +41,7 @@ def test_pictures_of_different_shapes_are_refused(measure):
         measure(SLIDE, SLIDE[..., 0])
 
 
-def test_a_score_that_nobody_waits_for_is_given_up(picture):
+def test_a_score_that_nobody_waits_for_is_given_up():
+    picture = immunohistochemistry()
     with abandoned_if(lambda: True), pytest.raises(Cancelled):
         ssim(picture, picture)
