@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, QStorageInfo
 from PySide6.QtWidgets import QWidget
 
 from medqa_studio.domain.errors import Cancelled, DamagedRecords, StudioError
@@ -25,7 +25,7 @@ from medqa_studio.gui.widgets.dialogs import (
 from medqa_studio.gui.widgets.tables import TextTable
 from medqa_studio.gui.widgets.text import Text
 from medqa_studio.project import Project
-from medqa_studio.workflows.backups.file_risks import lock_for_window, synced_folder_warning
+from medqa_studio.workflows.backups.file_risks import lock_for_window, network_share_warning, synced_folder_warning
 
 _FIRST_BACKUP_MS = 5_000
 _BACKUP_EVERY_MS = 5 * 60_000
@@ -46,7 +46,7 @@ class BackupScheduler(QObject):
         self._release = lock_for_window(session.project.path)
         self._timer = after_a_pause(self, _FIRST_BACKUP_MS, self._back_up)
         self._timer.start()
-        session.warned.emit((synced_folder_warning(session.project.path) or "") if self._release else _OPEN_TWICE)
+        session.warned.emit(_risk_to(session.project.path) if self._release else _OPEN_TWICE)
 
     def close(self) -> None:
         self._timer.stop()
@@ -77,6 +77,11 @@ class BackupScheduler(QObject):
             return f"No backup could be kept. {error}"
         lacking = "holds work that this file lacks, as if an older copy had replaced it. File › Restore brings it back."
         return f"The backup of {local_time(ahead.time)} {lacking}" if ahead else ""
+
+
+def _risk_to(path: Path) -> str:
+    file_system = bytes(QStorageInfo(path).fileSystemType().data()).decode()
+    return synced_folder_warning(path) or network_share_warning(path, file_system) or ""
 
 
 def open_or_repair(parent: QWidget, path: Path, reader: str | None) -> Project:

@@ -7,6 +7,7 @@ from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QDialog, QFileDialog, QFormLayout, QWidget
 
 from medqa_studio.domain.errors import Cancelled, StudioError
+from medqa_studio.domain.file_names import legal_name
 from medqa_studio.gui import preferences
 from medqa_studio.gui.errors import wait_for
 from medqa_studio.gui.theme import em
@@ -122,7 +123,7 @@ def choose_new_file(parent: QWidget, title: str, name: str, kinds: str) -> Path:
     dialog.setDefaultSuffix(Path(name).suffix.lstrip("."))
     # A project is never replaced, so the dialog must not offer to.
     dialog.setOption(QFileDialog.Option.DontConfirmOverwrite, kinds == PROJECT_FILES)
-    dialog.selectFile("".join(letter if letter.isalnum() or letter in " .-_" else "-" for letter in name))
+    dialog.selectFile(legal_name(name))
     chosen = dialog.selectedFiles() if dialog.exec() else []
     dialog.deleteLater()
     return _remembered(chosen)[0]
