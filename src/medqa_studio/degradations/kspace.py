@@ -3,7 +3,6 @@
 A line is read in milliseconds and the lines over minutes, so motion and skipped lines act on whole lines. The transform
 along the readout then cancels against its inverse, and only the phase-encode axis is transformed. The picture stands
 for a real-valued object, and the result is a magnitude image, as a scanner shows it.
-Source: Zaitsev, Maclaren and Herbst, Motion artifacts in MRI, J Magn Reson Imaging 42, 2015.
 """
 
 from dataclasses import dataclass

@@ -22,7 +22,7 @@ def psnr(a: Picture, b: Picture) -> float:
 
 
 def ssim(a: Picture, b: Picture) -> float:
-    """Returns structural similarity (Wang et al. 2004), in a 7×7 window that shrinks for a tiny picture."""
+    """Returns structural similarity as scikit-image does, in a 7×7 window that shrinks for a tiny picture."""
     _check_pair(a, b)
     tall, wide = min(_WINDOW, a.shape[0]), min(_WINDOW, a.shape[1])
     total, count = 0.0, 0

@@ -1,10 +1,9 @@
 """Parallel-beam projection and filtered back-projection, by the Fourier-slice theorem.
 
-A view's spectrum is a line through the picture's spectrum (Kak and Slaney, Principles of Computerized Tomographic
-Imaging, 1988, chapter 3). As in a linogram (Edholm and Herman 1987), a view's rays are one pixel apart along the
-picture axis that they cross most squarely. The line's samples then lie on the FFT's grid along that axis, and only the
-other axis needs interpolating: four taps of a Kaiser-Bessel kernel, on a grid twice as fine (Jackson et al. 1991).
-That is cheap enough to need no stored plan. Back-projection is the same steps, transposed.
+A view's spectrum is a line through the picture's spectrum. As in a linogram, a view's rays are one pixel apart along
+the picture axis that they cross most squarely. The line's samples then lie on the FFT's grid along that axis, and only
+the other axis needs interpolating: four taps of a Kaiser-Bessel kernel, on a grid twice as fine. That is cheap enough
+to need no stored plan. Back-projection is the same steps, transposed.
 
 Every FFT here is "ortho": with its default norm NumPy works in double precision.
 """

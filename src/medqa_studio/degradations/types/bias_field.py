@@ -2,7 +2,6 @@
 
 By Biot and Savart's law, that of a loop of radius a falls with distance d as (1 + d²/a²)^-1.5. The loop lies beside the
 subject, on a side that the seed chooses; the strength is the power to which its field is raised.
-Source: Vovk, Pernuš and Likar, A review of methods for correction of intensity inhomogeneity in MRI, IEEE TMI 26, 2007.
 """
 
 import numpy as np

@@ -1,8 +1,8 @@
 """Red cells that have spilled over a section, singly and in clumps.
 
-Each is a biconcave disc with Evans and Fung's thickness profile (Microvascular Research 4, 1972), tilted and a little
-misshapen. By Beer and Lambert's law it takes eosin's colour where it is thick and stays pale in the middle; its steep
-edge bends light away and shows as a thin dark line.
+Each is a biconcave disc with Evans and Fung's thickness profile, tilted and a little misshapen. By Beer and Lambert's
+law it takes eosin's colour where it is thick and stays pale in the middle; its steep edge bends light away and shows as
+a thin dark line.
 """
 
 import math

@@ -11,7 +11,7 @@ from medqa_studio.degradations.smear import MOMENTS, Smear
 def gaussian_blur(picture: Picture, settings: Inputs) -> Picture:
     """Defocus: each point spreads into a Gaussian, the usual stand-in for a lens's or a focal spot's blur.
 
-    Pillow computes it with extended box filters (Gwosdek et al. 2011), whose cost does not grow with the width.
+    Pillow computes it with extended box filters, whose cost does not grow with the width.
     """
     sigma = settings.length("sigma", picture.shape)
     return np.asarray(Image.fromarray(picture).filter(ImageFilter.GaussianBlur(sigma)))
@@ -48,7 +48,7 @@ def xray_motion_blur(picture: Picture, settings: Inputs) -> Picture:
 
     The two rests double the contours of ribs and diaphragm, and the move smears fine markings. The detector sums
     photons while the picture shows their logarithm, so transmission is averaged, and lucent parts eat into dense ones.
-    The move is mostly head to foot. Source: Bushberg et al., The Essential Physics of Medical Imaging.
+    The move is mostly head to foot.
     """
     smear, transmission = _flinch(picture.shape, settings), np.exp(-_ATTENUATION * GREY_LEVELS)
     return each_channel(picture, lambda plane: quantise(np.log(smear(plane, transmission.take)) / -_ATTENUATION))

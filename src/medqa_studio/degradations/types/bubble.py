@@ -2,7 +2,6 @@
 
 The bubble is a weak diverging lens: the tissue under it is shrunk, most near the edge, out of focus and paler. At the
 meniscus light is totally reflected, which draws a dark rim with a bright fringe inside it.
-Source: Taqi et al., A review of artifacts in histopathology, J Oral Maxillofac Pathol 22, 2018.
 """
 
 import math

@@ -1,8 +1,7 @@
 """Dirt on the cover slip: ragged clumps with crumbs around them, and fibres, at three heights above the section.
 
 The higher a layer lies, the further it is out of focus. Dirt only absorbs, so by Beer and Lambert's law the layers'
-optical densities add and the tissue shows dimly through. Source: Schömig-Markiefka et al., Quality control stress test
-for deep learning-based diagnostic model in digital pathology, Modern Pathology 34, 2021.
+optical densities add and the tissue shows dimly through.
 """
 
 import numpy as np

@@ -3,7 +3,6 @@
 Each harmonic of the swing puts a copy of the subject on either side of it, wrapped round the field of view. A copy has
 its own phase, so it is bright on the background and bright or dark over tissue. Small movements hardly change the
 centre of k-space, so the copies show edges most.
-Source: Wood and Henkelman, MR image artifacts from periodic motion, Medical Physics 12, 1985.
 """
 
 import numpy as np

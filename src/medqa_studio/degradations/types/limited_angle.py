@@ -1,8 +1,7 @@
 """A CT scan over part of the half turn, reconstructed by filtered back-projection.
 
 A wedge of the spectrum is never measured. Edges that no ray grazes fade, round shapes are drawn out, and streaks run
-along the first and last views. Source: Frikel and Quinto, Characterization and reduction of artifacts in limited angle
-tomography, Inverse Problems 29, 2013.
+along the first and last views.
 """
 
 import numpy as np

@@ -2,8 +2,7 @@
 
 The error in the sinogram is reconstructed by filtered back-projection and added to the picture, which therefore keeps
 its sharpness. Rays through the most tissue count fewest photons, so the mottle is strongest in the middle and streaks
-along the body's long axis. Source: Yu et al., Development and validation of a practical lower-dose-simulation tool for
-optimizing computed tomography scan protocols, J Comput Assist Tomogr 36, 2012.
+along the body's long axis.
 """
 
 import math

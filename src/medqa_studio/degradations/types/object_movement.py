@@ -2,7 +2,7 @@
 
 An MRI's lines are read in order, and the subject turns and slides once before the centre and once after. The segments
 disagree, so edges ring and double along the phase-encode axis. The centre is read at rest, so the anatomy stays where
-its marks are. Source: Shaw et al., MRI k-space motion artefact augmentation, MIDL 2019.
+its marks are.
 """
 
 import cmath

@@ -1,7 +1,7 @@
 """Too few CT views: the sinogram is sampled at a few even angles and reconstructed by filtered back-projection.
 
 Each view's filtered edges are no longer cancelled by its neighbours', and remain as streaks that touch dense edges
-and fan out with distance. Source: Kak and Slaney, Principles of Computerized Tomographic Imaging, 1988, chapter 5.
+and fan out with distance.
 """
 
 import numpy as np

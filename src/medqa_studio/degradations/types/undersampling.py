@@ -2,7 +2,7 @@
 
 The centre of k-space is kept, and with it the contrast. Outside it one line in `acceleration` is kept, spread evenly
 but not periodically, which blurs edges and aliases them along one axis. A higher acceleration keeps a subset of a lower
-one's lines. Source: Zbontar et al., fastMRI (arXiv 1811.08839).
+one's lines.
 """
 
 from medqa_studio.degradations.kspace import PhaseEncoding
