@@ -1,4 +1,4 @@
-"""Where a study stands, and what comes next. It only reads, and a packet has none."""
+"""Where a study stands, and what comes next. It never writes to the project, and a packet has none."""
 
 from contextlib import closing
 from pathlib import Path
@@ -6,8 +6,8 @@ from pathlib import Path
 from medqa_studio.domain.stages import Stage, Standpoint, Step
 from medqa_studio.store import Store
 from medqa_studio.store.file.schema import FORMAT_VERSION
-from medqa_studio.workflows import local_notes
 from medqa_studio.workflows.base import Workflow
+from medqa_studio.workflows.overview import local_notes
 from medqa_studio.workflows.overview.steps import OpenSteps
 
 
@@ -20,6 +20,9 @@ class Overview(Workflow):
     def steps(self) -> list[Step]:
         """Returns all that can be done now, in order, with what was put off."""
         return list(dict.fromkeys(OpenSteps(self._store, self._reader)))
+
+    def note_packet(self, reader: str) -> None:
+        local_notes.note_packet(self._store.file, reader)
 
     def put_off(self, stage: Stage, is_put_off: bool = True) -> None:
         local_notes.put_off(self._store.file, stage, is_put_off)

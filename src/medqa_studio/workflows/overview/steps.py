@@ -9,7 +9,7 @@ from medqa_studio.store import Store
 from medqa_studio.store.queries import overview
 from medqa_studio.store.queries.annotations import has_annotations
 from medqa_studio.workflows.blinding import Blinding
-from medqa_studio.workflows.local_notes import packets_out
+from medqa_studio.workflows.overview.local_notes import packets_out
 from medqa_studio.workflows.reviewing import Reviewing
 
 _MOST_ANSWERS_TO_GRADE = 20_000  # more would keep the processor busy for seconds, only for a hint
