@@ -31,6 +31,13 @@ def _open(options: Options) -> int:
     # Starting makes many objects and next to no garbage; the window turns the collector on again.
     gc.disable()
     try:
+        # Before Qt, because PySide reads the source of every module that is imported after it.
+        from medqa_studio.project import Project
+
+        if options.project and options.reader:
+            # A script that names the reader gets a refusal on stderr, and no dialog to wait for.
+            Project(options.project, options.reader).close()
+
         from medqa_studio.gui.application import run
 
         return run(options.project, options.reader, options.workspace)

@@ -12,7 +12,6 @@ from PySide6.QtWidgets import QApplication
 from medqa_studio.gui import theme
 from medqa_studio.gui.errors import guarded, report_uncaught
 from medqa_studio.gui.window import MainWindow
-from medqa_studio.project import Project
 
 
 class _FinderOpens(QObject):
@@ -30,9 +29,6 @@ class _FinderOpens(QObject):
 
 
 def run(path: Path | None, reader: str | None, workspace: str | None) -> int:
-    if path and reader:
-        # A script that names the reader gets a refusal on stderr, and no dialog to wait for.
-        Project(path, reader).close()
     app = QApplication(sys.argv[:1])
     app.setApplicationName("MedQA Studio")
     app.setDesktopFileName("medqa-studio")

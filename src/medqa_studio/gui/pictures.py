@@ -17,7 +17,6 @@ from medqa_studio.imaging.geometry import grid_of
 from medqa_studio.imaging.packing import pack_frame, pack_image
 from medqa_studio.imaging.stack import Stack
 from medqa_studio.workflows.all_workflows import Workflows
-from medqa_studio.workflows.pictures import draw_variant
 
 _STACKS_KEPT = 4
 _THUMBNAILS_KEPT = 400
@@ -89,6 +88,8 @@ class Pictures:
 
     def of_variant(self, variant: Variant) -> list[Picture]:
         """Returns a picture for each still: what a reader judged, or else one from the recipe. Any thread may ask."""
+        from medqa_studio.workflows.pictures import draw_variant
+
         judged = self._workflows.degrading.judged_pictures(variant.id)
         return judged or draw_variant(self._library.stack, variant.views, variant.recipe)
 

@@ -22,7 +22,6 @@ from medqa_studio.gui.errors import guarded, report_uncaught
 from medqa_studio.gui.jobs import run_job
 from medqa_studio.gui.project_view import PACKET_WORKSPACES, WORKSPACES, ProjectView
 from medqa_studio.gui.session import Session
-from medqa_studio.gui.start import start_page
 from medqa_studio.gui.widgets.buttons import button
 from medqa_studio.gui.widgets.dialogs import PROJECT_FILES, choose_file, choose_new_file
 from medqa_studio.gui.widgets.text import Line, set_look, without_mnemonics
@@ -113,8 +112,10 @@ class MainWindow(QMainWindow):
         )
 
     def close_project(self) -> None:
+        from medqa_studio.gui.start import start_page
+
         self._end_session()
-        self.setCentralWidget(start_page(self.commands, self.open_project))
+        self.setCentralWidget(start_page(self.commands, self.open_project, lambda: self.session, self._reader))
         self.setWindowTitle(_TITLE)
         self._enable_actions(is_packet=False)
 

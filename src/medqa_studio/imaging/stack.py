@@ -1,5 +1,6 @@
 """An image's frames, and the picture that each view of them gives."""
 
+import threading
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple, Self, TypeAlias
 
@@ -39,7 +40,10 @@ class NotHeld(StudioError):
 
 
 class Stack:
-    """Frames are decoded as they are asked for; a whole volume only to cut another plane from it."""
+    """Frames are decoded as they are asked for; a whole volume only to cut another plane from it.
+
+    Any thread may ask. One that wants what another is decoding waits for it.
+    """
 
     def __init__(
         self,
@@ -57,6 +61,7 @@ class Stack:
         self._last_frame: tuple[int, Pixels] | None = None
         self._last_cut: tuple[tuple[Plane, int, int], tuple[Pixels, Tone]] | None = None
         self._volume: tuple[int, Pixels] | None = None
+        self._decoding, self._loading = threading.Lock(), threading.Lock()
 
     @classmethod
     def of(cls, image: PackedImage) -> Self:
@@ -84,7 +89,7 @@ class Stack:
         return sorted(held if grid.signs[0] > 0 else (grid.slices - 1 - index for index in held))
 
     def on_stored_grid(self, view: View) -> Picture:
-        return display.to_picture(*self._pixels(view), self.header, view.window)
+        return display.to_picture(*self.stored(view), self.header, view.window)
 
     def unmarked(self, view: View) -> Picture:
         """Returns the windowed and cropped picture with square pixels, which is what a degradation starts from."""
@@ -109,50 +114,48 @@ class Stack:
     def window(self, view: View) -> Window:
         if view.window is None and self.header.colour:
             return Window.spanning(0, 255)
-        return view.window or display.own_window(self._pixels(view)[1], self.header)
+        return view.window or display.own_window(self.stored(view)[1], self.header)
 
     def values_at(self, view: View, row: int, column: int) -> list[float]:
         """Returns one value, or red, green and blue."""
-        pixels, tone = self._pixels(view)
+        pixels, tone = self.stored(view)
         return [float(value) for value in display.to_values(np.atleast_1d(pixels[row, column]), tone)]
 
     def frame(self, number: int) -> Pixels:
-        last = self._last_frame
-        if last is None or last[0] != number:
-            if self._parts.get(number) == NOTHING:
-                raise NotHeld
-            header = self.header
-            shape = (header.rows, header.columns, 3) if header.colour else (header.rows, header.columns)
-            last = self._last_frame = number, codec.decode(*self._fetch(number), shape)
-        return last[1]
-
-    def stored(self, view: View) -> tuple[Pixels, Tone]:
-        """Returns a slice's stored numbers, before any window or crop, and how they become values."""
-        return self._pixels(view)
+        if self._parts.get(number) == NOTHING:
+            raise NotHeld
+        with self._decoding:
+            if self._last_frame is None or self._last_frame[0] != number:
+                header = self.header
+                shape = (header.rows, header.columns, 3) if header.colour else (header.rows, header.columns)
+                self._last_frame = number, codec.decode(*self._fetch(number), shape)
+            return self._last_frame[1]
 
     def has_volume(self, volume: int) -> bool:
         return self._volume is not None and self._volume[0] == volume
 
     def load_volume(self, volume: int, progress: Progress = silent) -> Pixels:
-        loaded = self._volume
-        if loaded is None or loaded[0] != volume:
-            self.release_volume()
-            count = self.header.slices
-            held = [index for index in range(count) if self._parts.get(volume * count + index) != NOTHING]
-            first = self.frame(volume * count + next(iter(held), 0))
-            voxels = np.zeros((count, *first.shape), first.dtype)
-            for index in held:
-                progress("Loading the volume", index, count)
-                frame = self.frame(volume * count + index)
-                voxels = voxels.astype(np.promote_types(voxels.dtype, frame.dtype), copy=False)
-                voxels[index] = frame
-            loaded = self._volume = volume, voxels
-        return loaded[1]
+        with self._loading:
+            loaded = self._volume
+            if loaded is None or loaded[0] != volume:
+                loaded = self._volume = None  # so that two volumes are never in memory
+                loaded = self._volume = volume, self._decode_volume(volume, progress)
+            return loaded[1]
 
-    def release_volume(self) -> None:
-        self._volume = None
+    def _decode_volume(self, volume: int, progress: Progress) -> Pixels:
+        count = self.header.slices
+        held = [index for index in range(count) if self._parts.get(volume * count + index) != NOTHING]
+        first = self.frame(volume * count + next(iter(held), 0))
+        voxels = np.zeros((count, *first.shape), first.dtype)
+        for index in held:
+            progress("Loading the volume", index, count)
+            frame = self.frame(volume * count + index)
+            voxels = voxels.astype(np.promote_types(voxels.dtype, frame.dtype), copy=False)
+            voxels[index] = frame
+        return voxels
 
-    def _pixels(self, view: View) -> tuple[Pixels, Tone]:
+    def stored(self, view: View) -> tuple[Pixels, Tone]:
+        """Returns a slice's stored numbers, before any window or crop, and how they become values."""
         if view.plane is None:
             number = view.volume * self.header.slices + view.slice
             if number in self._parts:

@@ -3,24 +3,24 @@
 from typing import TYPE_CHECKING
 
 from medqa_studio.store import Store
-from medqa_studio.workflows.authoring import Authoring
-from medqa_studio.workflows.backups.rolling import Backups
 from medqa_studio.workflows.blinding import Blinding
 from medqa_studio.workflows.history import History
 from medqa_studio.workflows.library import Library
 from medqa_studio.workflows.reviewing import Reviewing
-from medqa_studio.workflows.sources import Sources
 from medqa_studio.workflows.study import Study
 
 if TYPE_CHECKING:
     from medqa_studio.workflows.annotations import Annotations
     from medqa_studio.workflows.asking.sittings import Asking
+    from medqa_studio.workflows.authoring import Authoring
+    from medqa_studio.workflows.backups.rolling import Backups
     from medqa_studio.workflows.checks import Checking
     from medqa_studio.workflows.degrading import Degrading
     from medqa_studio.workflows.generating.items import Generating
     from medqa_studio.workflows.importing.labels import Labels
     from medqa_studio.workflows.importing.paths import Importing
     from medqa_studio.workflows.importing.segmentations import Segmentations
+    from medqa_studio.workflows.overview import Overview
     from medqa_studio.workflows.packets.cutting import Packets
     from medqa_studio.workflows.packets.merging import Merging
     from medqa_studio.workflows.privacy import Privacy
@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from medqa_studio.workflows.runs.sampling import Sampling
     from medqa_studio.workflows.runs.suspects import Suspects
     from medqa_studio.workflows.scanning.scans import Scanning
+    from medqa_studio.workflows.sources import Sources
     from medqa_studio.workflows.splitting import Splitting
     from medqa_studio.workflows.verdict_tables import VerdictTables
 
@@ -49,10 +50,31 @@ class Workflows:
         self.study = Study(store, reader)
         self.library = Library(store, reader)
         self.reviewing = Reviewing(store, reader)
-        self.authoring = Authoring(store, reader)
-        self.sources = Sources(store, reader)
-        self.backups = Backups(store, reader)
         self.blinding = Blinding(store, reader)
+
+    @property
+    def authoring(self) -> "Authoring":
+        from medqa_studio.workflows.authoring import Authoring
+
+        return Authoring(self._store, self.reader)
+
+    @property
+    def sources(self) -> "Sources":
+        from medqa_studio.workflows.sources import Sources
+
+        return Sources(self._store, self.reader)
+
+    @property
+    def backups(self) -> "Backups":
+        from medqa_studio.workflows.backups.rolling import Backups
+
+        return Backups(self._store, self.reader)
+
+    @property
+    def overview(self) -> "Overview":
+        from medqa_studio.workflows.overview import Overview
+
+        return Overview(self._store, self.reader)
 
     @property
     def importing(self) -> "Importing":
