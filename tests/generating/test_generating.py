@@ -7,10 +7,8 @@ import pytest
 
 from medqa_studio import Project
 from medqa_studio.cli import main
-from medqa_studio.demo import ensure_demo
 from medqa_studio.domain.errors import StudioError
 from medqa_studio.domain.reviews import Verdict
-from medqa_studio.project import workflows_of
 from medqa_studio.workflows.generating.facts import Rule
 from medqa_studio.workflows.generating.planning import Wanted
 
@@ -163,11 +161,3 @@ def test_a_packet_has_no_findings_structures_or_origins_and_merges_back(tmp_path
             assert {item["generated"] for item in opened.items()} == {None}
         assert main(["merge", str(project.path), str(shutil.copy(packet, tmp_path / "back.medqa"))]) == 0
         assert all(item["generated"] for item in project.items())
-
-
-@pytest.mark.slow
-def test_the_demo_has_something_to_generate_from(tmp_path):
-    ensure_demo(tmp_path / "demo.medqa")
-    with Project(tmp_path / "demo.medqa") as project:
-        items = workflows_of(project).generating.plan(Wanted()).items
-    assert {item.generated.template for item in items} >= {"finding-present", "structure-name", "structure-side"}

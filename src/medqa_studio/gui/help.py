@@ -56,6 +56,7 @@ def show_about(window: QWidget) -> None:
     about = (
         "For authoring, verifying and releasing test sets for medical vision-language models.\n\n"
         "This is a research tool, not a medical device. Do not use it for diagnosis or care.\n\n"
-        "It is under the MIT licence, and uses Qt through PySide6 under the LGPL, version 3."
+        "It is under the MIT licence, and uses Qt through PySide6 under the LGPL, version 3, "
+        "and the font Inter under the SIL Open Font License."
     )
     Dialog(window, f"MedQA Studio {version('medqa-studio')}", Text(about, wrap=True)).ask()
