@@ -1,15 +1,12 @@
 """The `ask` command."""
 
-import os
 from pathlib import Path
 
 from medqa_studio.cli import common
 from medqa_studio.cli.common import Commands, Options, add_command
-from medqa_studio.domain.errors import InputError, StudioError
 from medqa_studio.domain.items import TEST
 from medqa_studio.domain.reviews import Status
 from medqa_studio.domain.runs import CONDITIONS, REAL
-from medqa_studio.domain.text import counted
 
 
 def add_to(commands: Commands) -> None:
@@ -34,59 +31,9 @@ def add_to(commands: Commands) -> None:
 
 
 def _ask(options: Options) -> None:
-    from medqa_studio.endpoint.chat import Sampling
-    from medqa_studio.endpoint.server import Endpoint
-    from medqa_studio.workflows.asking.plans import Order
-    from medqa_studio.workflows.asking.sittings import Tally
-
-    endpoint = Endpoint(options.model, options.base_url, options.concurrency, options.timeout)
-    key = os.environ.get(options.key_env, "") if options.key_env else ""
-    if options.key_env and not key:
-        raise StudioError(f"The environment variable {options.key_env} is empty.")
-    with common.open_workflows(options) as workflows:
-        asking, tally = workflows.asking, Tally()
-        order = Order(
-            endpoint,
-            asking.prompts() | (_read_prompts(options.prompts) if options.prompts else {}),
-            options.condition,
-            options.split,
-            options.status and Status(options.status),
-            options.variants,
-            options.repeats,
-            options.limit,
-            Sampling(options.temperature, options.max_tokens),
-        )
-        plan = asking.plan(order)
-        print(
-            f"{counted(plan.requests, 'request')} to send; {plan.answered:,} answered already.",
-            *plan.cautions,
-            sep="\n",
-        )
-        if plan.requests and (endpoint.is_local or options.send_images or options.dry_run):
-            print(plan.destination, flush=True)
-        if options.dry_run or not plan.requests:
-            return
-        try:
-            with common.terminal_progress() as progress:
-                asking.ask(plan, tally, key, options.send_images, progress)
-        finally:
-            if tally.answers or tally.withheld:
-                print(tally.summary, flush=True)
-        workflows.grading.grade()
-    if tally.failed:
-        raise StudioError(tally.failures)
-
-
-def _read_prompts(path: Path) -> dict[str, str]:
-    import json
-
-    from medqa_studio.formats.tables.text import TextFile
-
-    try:
-        with TextFile.at(path).open() as file:
-            prompts = json.load(file)
-    except (ValueError, RecursionError) as error:
-        raise InputError(path, f"is not valid JSON: {error}") from error
-    if not isinstance(prompts, dict) or not all(isinstance(template, str) for template in prompts.values()):
-        raise InputError(path, 'should be an object such as {"open": "{question} Be brief."}')
-    return prompts
+    what = common.flags(options, "split", "status", "variants", "repeats", "condition", "limit", "prompts")
+    how = common.flags(
+        options, "send_images", "dry_run", "key_env", "temperature", "max_tokens", "concurrency", "timeout"
+    )
+    with common.open_project(options) as project:
+        project.ask(options.model, options.base_url, **what, **how)

@@ -1,15 +1,14 @@
 """The `check` and `split` commands."""
 
 import argparse
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from medqa_studio.cli import common
 from medqa_studio.cli.common import Commands, Options, add_command
-from medqa_studio.domain.findings import Finding, LeakPair, Placed
+from medqa_studio.domain.findings import Why
 from medqa_studio.domain.items import TEST
-from medqa_studio.domain.text import counted, shortened
+from medqa_studio.domain.text import shortened
 
 if TYPE_CHECKING:
     from medqa_studio.workflows.library import Library
@@ -32,43 +31,39 @@ def add_to(commands: Commands) -> None:
 
 
 def _check(options: Options) -> int:
-    with common.open_workflows(options) as workflows:
-        with common.terminal_progress() as progress:
-            findings = workflows.checking.check(options.split, options.against, progress, options.encoding)
-        if options.json:
-            common.print_json({"findings": [_as_json(finding) for finding in findings]})
-        else:
-            _print_findings(findings, workflows.library)
-    if blocking := dict.fromkeys(finding.kind for finding in findings if finding.blocking):
-        print(f"{options.project}: blocked by {', '.join(blocking)}", file=sys.stderr)
+    from medqa_studio.project import workflows_of
+
+    with common.open_project(options) as project:
+        result = project.check(**common.flags(options, "split", "against", "encoding"))
+        library, findings = workflows_of(project).library, result["findings"]
+        lines = [] if options.json else [line for finding in findings for line in _lines(finding, library)]
+    blocking = dict.fromkeys(finding["kind"] for finding in findings if finding["blocking"])
+    if options.json:
+        common.print_json(result)
+    else:
+        print(*lines, *([] if blocking else ["Nothing blocks the release."]), sep="\n")
+    if blocking:
+        common.warn(f"{options.project}: blocked by {', '.join(blocking)}")
     return int(bool(blocking))
 
 
-def _as_json(finding: Finding) -> dict[str, Any]:
-    notes = [{"item": note.item or None, "text": note.text} for note in finding.notes]
-    return {**finding.as_json(), "pairs": [pair.as_json() for pair in finding.pairs], "notes": notes}
+def _lines(finding: dict[str, Any], library: "Library") -> list[str]:
+    """Returns a finding and a few examples, with the labels and numbers that the window shows in place of ids."""
+    pairs, notes = finding["pairs"], finding["notes"]
+    examples = [_pair_line(pair, library) for pair in pairs[:_EXAMPLES]]
+    for note in notes[:_EXAMPLES]:
+        examples.append(f"item {library.item(note['item']).number}: {note['text']}" if note["item"] else note["text"])
+    if (rest := len(pairs) + len(notes) - len(examples)) > 0:
+        examples.append(f"and {rest:,} more, which --json lists")
+    heading = f"{'BLOCKS' if finding['blocking'] else 'warns '} {finding['kind']}: {finding['message']}"
+    return [heading, *(f"       {shortened(example, 400)}" for example in examples)]
 
 
-def _print_findings(findings: list[Finding], library: "Library") -> None:
-    for finding in findings:
-        print(f"{'BLOCKS' if finding.blocking else 'warns '} {finding.kind}: {finding.message}")
-        examples = [_pair_line(pair, library) for pair in finding.pairs[:_EXAMPLES]]
-        examples += [
-            f"item {library.item(item).number}: {text}" if item else text for item, text in finding.notes[:_EXAMPLES]
-        ]
-        if (rest := len(finding.pairs) + len(finding.notes) - len(examples)) > 0:
-            examples.append(f"and {rest:,} more, which --json lists")
-        for example in examples:
-            print(f"       {shortened(example, 400)}")
-    if not any(finding.blocking for finding in findings):
-        print("Nothing blocks the release.")
-
-
-def _pair_line(pair: LeakPair, library: "Library") -> str:
-    other = pair.other
-    name = f"{library.image(other.image).label} in {other.split}" if isinstance(other, Placed) else other
-    score = "" if pair.score is None else f", {pair.score:.2f}"
-    return f"{library.image(pair.test.image).label} and {name} ({pair.why.label}{score})"
+def _pair_line(pair: dict[str, Any], library: "Library") -> str:
+    other = pair["other"]
+    name = other["path"] if "path" in other else f"{library.image(other['image']).label} in {other['split']}"
+    score = "" if pair["score"] is None else f", {pair['score']:.2f}"
+    return f"{library.image(pair['image']).label} and {name} ({Why(pair['why']).label}{score})"
 
 
 def _shares(text: str) -> dict[str, float]:
@@ -85,16 +80,6 @@ def _shares(text: str) -> dict[str, float]:
 
 
 def _split(options: Options) -> None:
-    from medqa_studio.workflows.splitting import DEFAULT_SHARES
-
-    shares = DEFAULT_SHARES if options.shares is None else options.shares
-    with common.open_workflows(options) as workflows, common.terminal_progress() as progress:
-        plan = workflows.splitting.preview(shares, options.seed, progress=progress)
-        if not options.preview:
-            workflows.splitting.apply(plan)
-    for name, counts in plan.counts.items():
-        print(f"{name}: {counted(counts.items, 'item')} on {counted(counts.images, 'image')}")
-    moved = f"{'Would move' if options.preview else 'Moved'} {counted(plan.moved, 'item')}"
-    print(f"{moved}, keeping {counted(plan.groups, 'group')} whole; the largest has {plan.largest_group:,}.")
-    for warning in plan.warnings:
-        print(warning)
+    with common.open_project(options) as project:
+        result = project.split(**common.flags(options, "shares", "seed", "preview"))
+    common.print_message(result)

@@ -4,18 +4,18 @@ import argparse
 import json
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from medqa_studio.domain.progress import Progress, silent
 from medqa_studio.domain.reviews import note_on_names, resembling
-from medqa_studio.domain.summaries import ImportSummary
 
 if TYPE_CHECKING:
     from medqa_studio.project import Project
-    from medqa_studio.workflows.all_workflows import Workflows
+    from medqa_studio.project.results import Data, TextResult
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 Options: TypeAlias = argparse.Namespace
@@ -63,27 +63,23 @@ def comma_separated(text: str) -> list[str]:
 
 
 @contextmanager
-def open_project(options: Options, create: bool = False) -> Iterator["Project"]:
+def open_project(
+    options: Options, create: bool = False, hear: Callable[[str], object] | None = None
+) -> Iterator["Project"]:
     """Opens the command's project. One that was made for a command that then fails is not left behind."""
     from medqa_studio.project import Project, workflows_of
 
     is_new = create and not options.project.exists()
     project = Project(options.project, options.reader, create=create)
     try:
-        with project:
+        with project, on_the_terminal(options, hear):
             workflows = workflows_of(project)
             if workflows.older_copy:
-                print(
-                    f"Upgraded {project.path}. The file as it was is kept as {workflows.older_copy}.", file=sys.stderr
-                )
+                warn(f"Upgraded {project.path}. The file as it was is kept as {workflows.older_copy}.")
             for name in filter(None, (options.reader, vars(options).get("addressee"))):
                 if near := resembling(name, workflows.study.readers()):
-                    print(note_on_names(name, near), file=sys.stderr)
-            try:
-                yield project
-            except Exception as error:
-                workflows.history.blame_damage(error)
-                raise
+                    warn(note_on_names(name, near))
+            yield project
     except BaseException:
         if is_new:
             options.project.unlink(missing_ok=True)
@@ -91,17 +87,23 @@ def open_project(options: Options, create: bool = False) -> Iterator["Project"]:
 
 
 @contextmanager
-def open_workflows(options: Options, create: bool = False) -> Iterator["Workflows"]:
-    from medqa_studio.project import workflows_of
+def on_the_terminal(options: Options, hear: Callable[[str], object] | None = None) -> Iterator[None]:
+    """Shows the progress of the methods that are called meanwhile. What they say is printed, unless `hear` takes it."""
+    from medqa_studio.project.watching import watching
 
-    with open_project(options, create) as project:
-        yield workflows_of(project)
+    with terminal_progress() as progress, watching(progress, hear or partial(remark, options)):
+        yield
+
+
+def flags(options: Options, *names: str) -> dict[str, Any]:
+    """Returns these flags as the keywords of the command's method."""
+    return {name: dict(options.columns) if name == "columns" else getattr(options, name) for name in names}
 
 
 @contextmanager
 def terminal_progress() -> Iterator[Progress]:
     """Yields a Progress that rewrites one line on stderr, if a person is watching."""
-    if not (sys.stderr and sys.stderr.isatty()):
+    if not _is_watched():
         yield silent
         return
     last_shown = 0.0
@@ -116,12 +118,42 @@ def terminal_progress() -> Iterator[Progress]:
     try:
         yield show
     finally:
+        _clear_progress()
+
+
+def _is_watched() -> bool:
+    return bool(sys.stderr and sys.stderr.isatty())
+
+
+def _clear_progress() -> None:
+    if _is_watched():
         print("\r".ljust(80), end="\r", file=sys.stderr, flush=True)
+
+
+def warn(line: str) -> None:
+    _clear_progress()
+    print(line, file=sys.stderr)
+
+
+def remark(options: Options, line: str) -> None:
+    """Prints a line where it cannot spoil any JSON."""
+    _clear_progress()
+    print(line, file=sys.stderr if vars(options).get("json") else sys.stdout, flush=True)
 
 
 def print_json(value: object) -> None:
     print(json.dumps(value, indent=1, allow_nan=False))
 
 
-def print_summary(summary: ImportSummary) -> None:
-    print(summary.headline, *summary.details, sep="\n")
+def print_rows(options: Options, rows: Sequence[dict[str, Any]], cells: Callable[[Any], Iterable[object]]) -> None:
+    """Prints a listing as JSON, or else some cells of each row."""
+    if options.json:
+        print_json(rows)
+    else:
+        for row in rows:
+            print(*cells(row), sep="\t")
+
+
+def print_message(result: "Data | TextResult") -> None:
+    if result["message"]:
+        print(result["message"])

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from medqa_studio.cli import common
 from medqa_studio.cli.common import Commands, Options, add_command
-from medqa_studio.domain.text import counted
 
 
 def add_to(commands: Commands) -> None:
@@ -13,7 +12,7 @@ def add_to(commands: Commands) -> None:
     parser.add_argument("table", metavar="TABLE", type=Path)
     parser.add_argument("--images", metavar="DIR", type=Path, help="tie the rows by these files' MD5, not by name")
     about = "the columns that are findings, in a sheet with one for each"
-    parser.add_argument("--findings", metavar="COLUMN,…", type=common.comma_separated, help=about)
+    parser.add_argument("--findings", metavar="COLUMN,…", type=common.comma_separated, default=[], help=about)
     common.add_columns(parser)
     common.add_encoding(parser)
 
@@ -41,28 +40,20 @@ def _positive(text: str) -> int:
 
 
 def _import_labels(options: Options) -> None:
-    with common.open_workflows(options) as workflows, common.terminal_progress() as progress:
-        summary = workflows.labels.import_sheet(
-            options.table, options.images, dict(options.columns), options.findings, options.encoding, progress
+    with common.open_project(options) as project:
+        result = project.import_labels(
+            options.table, **common.flags(options, "images", "findings", "columns", "encoding")
         )
-    common.print_summary(summary)
+    common.print_message(result)
 
 
 def _import_segmentation(options: Options) -> None:
-    with common.open_workflows(options) as workflows, common.terminal_progress() as progress:
-        summary = workflows.segmentations.import_paths(
-            [options.file], options.image, options.names, options.encoding, progress
-        )
-    common.print_summary(summary)
+    with common.open_project(options) as project:
+        result = project.import_segmentation(options.file, **common.flags(options, "image", "names", "encoding"))
+    common.print_message(result)
 
 
 def _generate(options: Options) -> None:
-    from medqa_studio.workflows.generating.planning import Wanted
-
-    with common.open_workflows(options) as workflows, common.terminal_progress() as progress:
-        if options.withdraw is not None:
-            print(f"Withdrew {counted(workflows.generating.withdraw(options.withdraw), 'unreviewed item')}.")
-            return
-        wanted = Wanted(tuple(options.templates), options.count, options.seed, options.split)
-        summary = workflows.generating.generate(wanted, progress)
-    common.print_summary(summary)
+    with common.open_project(options) as project:
+        result = project.generate(**common.flags(options, "templates", "count", "seed", "split", "withdraw"))
+    common.print_message(result)

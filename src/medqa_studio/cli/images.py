@@ -6,9 +6,6 @@ from pathlib import Path
 
 from medqa_studio.cli import common
 from medqa_studio.cli.common import Commands, Options, add_command
-from medqa_studio.domain.errors import InputError
-from medqa_studio.domain.images import Window
-from medqa_studio.domain.items import ItemFilter, split_name
 
 
 def add_to(commands: Commands) -> None:
@@ -30,37 +27,26 @@ def add_to(commands: Commands) -> None:
     parser.add_argument("--seed", metavar="S", type=int, default=0)
 
 
-def _window(text: str) -> Window:
+def _window(text: str) -> tuple[float, float]:
     try:
         centre, width = map(float, text.split(","))
     except ValueError:
         raise argparse.ArgumentTypeError("expected a centre and a width, such as 40,400") from None
     if not (math.isfinite(centre) and math.isfinite(width) and width > 0):
         raise argparse.ArgumentTypeError("the centre must be finite and the width above 0")
-    return Window(centre, width)
+    return centre, width
 
 
 def _render(options: Options) -> None:
-    from medqa_studio.formats.saving import whole_file
-    from medqa_studio.imaging.encoding import to_png
-    from medqa_studio.workflows.rendering import render
+    from medqa_studio.project import Project
 
     if (options.degrade is None) != (options.level is None):
         options.usage_error("--degrade and --level go together")
-    if options.output.resolve() == options.input.resolve():
-        raise InputError(options.output, "is the input, and will not be overwritten")
-    degradation = (options.degrade, options.level, options.seed) if options.level else None
-    picture = render(options.input, options.slice, options.volume, options.window, degradation)
-    with whole_file(options.output) as path:
-        path.write_bytes(to_png(picture))
+    view = common.flags(options, "slice", "volume", "window", "degrade", "level", "seed")
+    Project.render(options.input, options.output, **view)
 
 
 def _degrade(options: Options) -> None:
-    with common.open_workflows(options) as workflows:
-        wanted = ItemFilter(split=options.split and split_name(options.split))
-        summary = workflows.degrading.plan(wanted, options.types, options.seed)
-    print(summary)
-    for type_id, count in sorted(summary.types.items()):
-        print(f"{count:7,}  {type_id}")
-    if summary.unknown:
-        print("For CT, MRI and other types: undo this, set modalities in the window (Degrade, Plan…), and plan again.")
+    with common.open_project(options) as project:
+        result = project.degrade(**common.flags(options, "split", "types", "seed"))
+    common.print_message(result)

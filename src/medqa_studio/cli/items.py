@@ -1,10 +1,11 @@
 """Commands about items and their reviews."""
 
 from pathlib import Path
+from typing import Any
 
 from medqa_studio.cli import common
 from medqa_studio.cli.common import Commands, Options, add_command
-from medqa_studio.domain.errors import InputError
+from medqa_studio.domain.exams import exam_title
 from medqa_studio.domain.reviews import Status
 from medqa_studio.domain.text import shortened
 
@@ -30,42 +31,34 @@ def add_to(commands: Commands) -> None:
 
 
 def _import(options: Options) -> None:
-    from medqa_studio.formats.label_sheets import is_label_sheet
-    from medqa_studio.formats.tables import ColumnsNeeded
-
-    with common.open_workflows(options, create=True) as workflows, common.terminal_progress() as progress:
-        try:
-            summary = workflows.importing.import_paths(
-                options.paths, options.images, options.split, dict(options.columns), progress, options.encoding
-            )
-        except ColumnsNeeded as needed:
-            if "question" in needed.guess or not is_label_sheet(needed.path, options.encoding, fewest_columns=1):
-                raise
-            raise InputError(needed.path, f"{needed.cause}. If it is a label sheet, use import-labels") from needed
-    common.print_summary(summary)
+    with common.open_project(options, create=True) as project:
+        result = project.import_paths(*options.paths, **common.flags(options, "images", "split", "columns", "encoding"))
+    common.print_message(result)
 
 
 def _items(options: Options) -> None:
     with common.open_project(options) as project:
         items = project.items(options.split, options.status)
-    if options.json:
-        common.print_json(items)
-        return
-    for item in items:
-        texts = shortened(item["question"], 70), shortened(item["answer"], 30)
-        print(item["id"], item["status"], item["split"] or "-", *texts, sep="\t")
+    common.print_rows(options, items, _item_cells)
+
+
+def _item_cells(item: dict[str, Any]) -> list[str]:
+    texts = shortened(item["question"], 70), shortened(item["answer"], 30)
+    return [item["id"], item["status"], item["split"] or "-", *texts]
 
 
 def _images(options: Options) -> None:
-    with common.open_workflows(options) as workflows:
-        images = workflows.library.all_images()
-    if options.json:
-        common.print_json([image.as_json() for image in images])
-        return
-    for image in images:
-        print(image.id, image.label, image.exam_title or "-", image.description or "-", image.summary, sep="\t")
+    with common.open_project(options) as project:
+        images = project.images()
+    common.print_rows(options, images, _image_cells)
+
+
+def _image_cells(image: dict[str, Any]) -> list[str]:
+    exam = exam_title(image["patient"], image["exam"], image["days_later"])
+    return [image["id"], image["label"], exam or "-", image["description"] or "-", image["summary"]]
 
 
 def _import_reviews(options: Options) -> None:
-    with common.open_workflows(options) as workflows:
-        common.print_summary(workflows.verdict_tables.import_reviews(options.file, options.encoding))
+    with common.open_project(options) as project:
+        result = project.import_reviews(options.file, encoding=options.encoding)
+    common.print_message(result)

@@ -2,14 +2,12 @@
 
 import argparse
 import math
+from contextlib import suppress
 from pathlib import Path
 
 from medqa_studio.cli import common
 from medqa_studio.cli.common import Commands, Options, add_command
-from medqa_studio.domain.errors import StudioError
 from medqa_studio.domain.images import Modality
-from medqa_studio.domain.tags import Tag
-from medqa_studio.domain.text import fold
 
 _KINDS = ("items", "disputes", "variants")
 
@@ -23,8 +21,9 @@ def add_to(commands: Commands) -> None:
     parser.add_argument("--modalities", metavar="M,…", type=_modalities, default=[], help="any of these")
     parser.add_argument("--count", metavar="N", type=int, help="at most N each of items, disputes and variants")
     parser.add_argument("--max-size", metavar="MB", type=_megabytes)
-    parser.add_argument("--no-neighbours", action="store_true", help="leave out the slices either side of a picture")
-    parser.add_argument("--only", choices=_KINDS, action="append", help="may be repeated")
+    about = "leave out the slices either side of a picture"
+    parser.add_argument("--no-neighbours", dest="neighbours", action="store_false", help=about)
+    parser.add_argument("--only", choices=_KINDS, action="append", default=[], help="may be repeated")
 
     parser = add_command(commands, "send-back", _send_back, "write a small file of a packet's decisions, to be merged")
     parser.add_argument("output", metavar="OUT.medqa", type=Path)
@@ -50,67 +49,41 @@ def _modalities(text: str) -> list[Modality]:
         raise argparse.ArgumentTypeError(f"expected some of {', '.join(Modality)}") from None
 
 
-def _megabytes(text: str) -> int:
-    try:
-        return math.floor(float(text) * 1e6)
-    except (ValueError, OverflowError):
-        raise argparse.ArgumentTypeError("expected a number of megabytes") from None
-
-
-def _tags_named(name: str, in_use: list[Tag]) -> list[Tag]:
-    if found := [tag for tag in in_use if fold(name) in map(fold, (tag.name, tag.label, str(tag)))]:
-        return found
-    raise StudioError(f"No item has the tag {name!r}.")
+def _megabytes(text: str) -> float:
+    with suppress(ValueError):
+        if math.isfinite(float(text) * 1e6):
+            return float(text)
+    raise argparse.ArgumentTypeError("expected a number of megabytes")
 
 
 def _packet(options: Options) -> None:
-    from medqa_studio.workflows.packets.cutting import FITS_AN_EMAIL, PacketOptions
-
-    kinds = {kind: kind in (options.only or _KINDS) for kind in _KINDS}
-    kinds["neighbours"] = not options.no_neighbours
-    with common.open_workflows(options) as workflows, common.terminal_progress() as progress:
-        tags = [tag for name in options.tags for tag in _tags_named(name, workflows.library.tags_in_use())]
-        wanted = PacketOptions(
-            options.split, (*tags,), (*options.modalities,), options.count, options.max_size, **kinds
-        )
-        summary = workflows.packets.cut(options.output, options.addressee, wanted, progress)
-        is_too_large = summary.why_large and not wanted.max_bytes
-        smaller = workflows.packets.smaller(options.addressee, wanted, progress) if is_too_large else []
-    print(summary)
-    for words, way in smaller:
-        print(f"{words}, with --max-size {FITS_AN_EMAIL / 1e6:g}{'' if way.neighbours else ' --no-neighbours'}")
+    wanted = common.flags(options, "split", "tags", "modalities", "count", "max_size", "neighbours", "only")
+    with common.open_project(options) as project:
+        result = project.packet(options.output, options.addressee, **wanted)
+    common.print_message(result)
 
 
 def _send_back(options: Options) -> None:
-    with common.open_workflows(options) as workflows:
-        print(workflows.packets.send_back(options.output))
+    with common.open_project(options) as project:
+        result = project.send_back(options.output)
+    common.print_message(result)
 
 
 def _merge(options: Options) -> None:
-    with common.open_workflows(options) as workflows:
-        with common.terminal_progress() as progress:
-            preview = workflows.merging.preview(options.others, progress)
-        print(preview.headline, *preview.details, sep="\n", flush=True)
-        if not options.dry_run:
-            with common.terminal_progress() as progress:
-                workflows.merging.merge(options.others, progress)
-    print("Not merged: this was a dry run." if options.dry_run else "Merged.")
+    with common.open_project(options) as project:
+        result = project.merge(*options.others, dry_run=options.dry_run)
+    common.print_message(result)
 
 
 def _backup(options: Options) -> None:
-    with common.open_workflows(options) as workflows:
-        made = workflows.backups.keep()
-    print(made.path if made else "No new backup: nothing has changed, or another program is writing.")
+    with common.open_project(options) as project:
+        result = project.backup()
+    common.print_message(result)
 
 
 def _restore(options: Options) -> None:
+    from medqa_studio.project import Project
 
-    from medqa_studio.workflows.backups.recovery import Backup, backups_for, recover
-
-    if options.list:
-        for backup in backups_for(options.project):
-            print(backup.time, backup.path, sep="\t")
-        return
-    with common.terminal_progress() as progress:
-        recovery = recover(options.project, options.backup and Backup.at(options.backup), options.pixels, progress)
-    print(*recovery.lines, sep="\n")
+    with common.on_the_terminal(options):
+        result = Project.restore(options.project, options.backup, pixels=options.pixels, list=options.list)
+    common.print_message(result)

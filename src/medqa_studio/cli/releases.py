@@ -5,8 +5,6 @@ from pathlib import Path
 from medqa_studio.cli import common
 from medqa_studio.cli.common import Commands, Options, add_command
 from medqa_studio.domain.items import TEST
-from medqa_studio.domain.releases import Release
-from medqa_studio.domain.text import counted
 from medqa_studio.formats.exports import FORMATS
 
 
@@ -27,38 +25,15 @@ def add_to(commands: Commands) -> None:
 
 
 def _export(options: Options) -> None:
-    with common.open_workflows(options) as workflows, common.terminal_progress() as progress:
-        what = options.folder, options.format, options.split, options.allow
-        done = workflows.releasing.export(
-            *what, progress, name=options.name, against=options.against, encoding=options.encoding
-        )
-    release = done.release
-    print(f"Exported release {release.name}{'' if done.is_new else ' again'} to {options.folder}: {_size(release)}.")
-    if done.is_new and release.changes is not None:
-        print(release.changes)
-    for reason, count in done.held_back.items():
-        print(f"Held back ({reason}): {counted(count, 'item')}.")
-    for reason, count in done.variants_held_back.items():
-        print(f"Held back ({reason}): {counted(count, 'variant')}.")
-    for errata in done.errata:
-        print(errata)
-    if done.allowed:
-        print(f"The card says that these blocking findings were allowed: {', '.join(done.allowed)}.")
+    wanted = common.flags(options, "split", "allow", "name", "against", "encoding")
+    with common.open_project(options) as project:
+        result = project.export(options.folder, options.format, **wanted)
+    common.print_message(result)
 
 
 def _releases(options: Options) -> None:
-    with common.open_workflows(options) as workflows:
-        releases = workflows.releasing.releases()
-    if options.json:
-        common.print_json([release.as_json() for release in releases])
-        return
-    for release in releases:
-        line = f"{release.name} ({release.contents.split or 'no split'}, {release.time[:10]}): {_size(release)}."
-        print(line if release.changes is None else f"{line} {release.changes}")
-    if not releases:
+    with common.open_project(options) as project:
+        releases = project.releases()
+    common.print_rows(options, releases, lambda release: [release["message"]])
+    if not (releases or options.json):
         print("Nothing has been released yet.")
-
-
-def _size(release: Release) -> str:
-    items, variants = len(release.contents.items), len(release.contents.variants)
-    return counted(items, "item") + (f" and {counted(variants, 'variant')}" if variants else "")

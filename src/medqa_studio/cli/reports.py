@@ -1,12 +1,10 @@
 """The `report` command."""
 
-import sys
 from pathlib import Path
 
 from medqa_studio.cli import common
 from medqa_studio.cli.common import Commands, Options, add_command
 from medqa_studio.domain.reviews import Status
-from medqa_studio.domain.text import counted
 
 
 def add_to(commands: Commands) -> None:
@@ -22,26 +20,10 @@ def add_to(commands: Commands) -> None:
 
 
 def _report(options: Options) -> None:
-    from medqa_studio.domain.report import Scope
-    from medqa_studio.formats.report import csv_files, figure_files, latex_files, write_files, write_html
-    from medqa_studio.formats.report.plain import as_text
-
-    scope = Scope(options.split, options.status and Status(options.status), options.release)
-    with common.open_workflows(options) as workflows, common.terminal_progress() as progress:
-        report = workflows.reporting.report(progress, scope)
-    remarks = sys.stderr if options.json else sys.stdout
-    if options.output:
-        write_html(report, options.output)
-        print(f"Wrote {options.output}.", file=remarks)
-    for folder, make, noun in (
-        (options.csv, csv_files, "table"),
-        (options.latex, latex_files, "LaTeX file"),
-        (options.figures, figure_files, "SVG or PDF file"),
-    ):
-        if folder:
-            write_files(files := make(report), folder)
-            print(f"Wrote {counted(len(files), noun)} to {folder}.", file=remarks)
+    files = common.flags(options, "output", "csv", "latex", "figures")
+    with common.open_project(options) as project:
+        report = project.report(**common.flags(options, "split", "status", "release"), **files)
     if options.json:
-        common.print_json(report.as_json())
-    elif not (options.output or options.csv or options.latex or options.figures):
-        print(as_text(report))
+        common.print_json(report)
+    elif not any(files.values()):
+        common.print_message(report)

@@ -1,12 +1,11 @@
 """Commands about models' answers."""
 
-import sys
 from argparse import BooleanOptionalAction
 from pathlib import Path
+from typing import Any
 
 from medqa_studio.cli import common
 from medqa_studio.cli.common import Commands, Options, add_command
-from medqa_studio.domain.errors import StudioError
 from medqa_studio.domain.runs import CONDITIONS
 from medqa_studio.domain.text import counted, shortened
 
@@ -47,86 +46,58 @@ def add_to(commands: Commands) -> None:
 
 
 def _import_run(options: Options) -> None:
-    with common.open_workflows(options) as workflows, common.terminal_progress() as progress:
-        summary = workflows.runs.import_run(
-            options.file,
-            options.model,
-            dict(options.columns),
-            progress,
-            options.encoding,
-            options.condition,
-            options.extend,
-        )
-    common.print_summary(summary)
+    wanted = common.flags(options, "model", "condition", "extend", "columns", "encoding")
+    with common.open_project(options) as project:
+        result = project.import_run(options.file, **wanted)
+    common.print_message(result)
 
 
 def _answers(options: Options) -> None:
-    from medqa_studio.formats.runs.sheet import write_answers
-    from medqa_studio.workflows.runs.listing import ANSWER_COLUMNS
-
-    with common.open_workflows(options) as workflows, common.terminal_progress() as progress:
-        rows = workflows.runs.answers(options.model, progress)
-    if options.json:
-        common.print_json(rows)
-    elif options.csv:
-        write_answers(options.csv, ANSWER_COLUMNS, rows)
-        print(f"Wrote {counted(len(rows), 'answer')} to {options.csv}.")
+    with common.open_project(options) as project:
+        answers = project.answers(model=options.model, csv=options.csv)
+    if options.csv:
+        print(f"Wrote {counted(len(answers), 'answer')} to {options.csv}.")
     else:
-        for row in rows:
-            texts = (shortened(row[key], 50) for key in ("model", "condition", "question", "reference", "prediction"))
-            print(*texts, row["verdict"] or "not scored", sep="\t")
+        common.print_rows(options, answers, _answer_cells)
+
+
+def _answer_cells(answer: dict[str, Any]) -> list[str]:
+    texts = (shortened(answer[key], 50) for key in ("model", "condition", "question", "reference", "prediction"))
+    return [*texts, answer["verdict"] or "not scored"]
 
 
 def _rename_run(options: Options) -> None:
     if not (options.name.strip() or options.condition):
         options.usage_error("give NEW_NAME or --condition")
-    with common.open_workflows(options) as workflows:
-        runs = workflows.runs.named(options.model)
-        if options.condition and len({run.condition for run in runs}) > 1:
-            listed = ", ".join(f"{run.id[:8]} ({run.condition})" for run in runs)
-            raise StudioError(f"“{options.model}” has runs under several conditions; name one: {listed}.")
-        workflows.runs.relabel(runs, options.name, options.condition)
-    print(f"Changed {counted(len(runs), 'run')}.")
+    with common.open_project(options) as project:
+        result = project.rename_run(options.model, options.name, condition=options.condition)
+    common.print_message(result)
 
 
 def _grade(options: Options) -> None:
-    from medqa_studio.grading.judge import Judge
-
     if (options.judge is None) != (options.base_url is None):
         options.usage_error("--judge and --base-url go together")
-    with common.open_workflows(options) as workflows:
-        if options.judge is not None:
-            judge = Judge(options.judge, options.base_url)
-            print(judge.destination, file=sys.stderr)
-            with common.terminal_progress() as progress:
-                verdicts = workflows.grading.ask_judge(judge, progress)
-            tally = ", ".join(f"{count:,} {verdict}" for verdict, count in sorted(verdicts.items()))
-            print(f"The judge's verdicts: {tally}." if tally else "The judge has already seen every open answer.")
-        with common.terminal_progress() as progress:
-            graded = workflows.grading.grade(progress)
-    answers = sum(map(len, graded.answers.values()))
-    print(f"{counted(answers, 'answer')} graded; {counted(len(graded.open_disputes()), 'open dispute')}.")
+    with common.open_project(options, hear=common.warn) as project:
+        result = project.grade(judge=options.judge, base_url=options.base_url)
+    common.print_message(result)
 
 
 def _disputes(options: Options) -> None:
-    if options.sample is None:
-        if options.seed is not None:
-            options.usage_error("--seed goes with --sample")
-        with common.open_project(options) as project:
-            disputes = project.disputes()
-    else:
-        with common.open_workflows(options) as workflows, common.terminal_progress() as progress:
-            disputes = [case.as_json() for case in workflows.sampling.draw(options.sample, options.seed, progress)]
-        if len(disputes) < options.sample:
-            print(f"Drew all that was left: {counted(len(disputes), 'answer')}.", file=sys.stderr)
-    if options.json:
-        common.print_json(disputes)
-        return
-    for dispute in disputes:
-        texts = (shortened(dispute[key], 50) for key in ("question", "reference", "prediction"))
-        print(dispute["id"], *texts, ",".join(dispute["reasons"]), sep="\t")
+    if options.sample is None and options.seed is not None:
+        options.usage_error("--seed goes with --sample")
+    with common.open_project(options) as project:
+        disputes = project.disputes(sample=options.sample, seed=options.seed)
+    if len(disputes) < (options.sample or 0):
+        common.warn(f"Drew all that was left: {counted(len(disputes), 'answer')}.")
+    common.print_rows(options, disputes, _dispute_cells)
+
+
+def _dispute_cells(dispute: dict[str, Any]) -> list[str]:
+    texts = (shortened(dispute[key], 50) for key in ("question", "reference", "prediction"))
+    return [dispute["id"], *texts, ",".join(dispute["reasons"])]
 
 
 def _import_rulings(options: Options) -> None:
-    with common.open_workflows(options) as workflows:
-        common.print_summary(workflows.verdict_tables.import_rulings(options.file, options.encoding))
+    with common.open_project(options) as project:
+        result = project.import_rulings(options.file, encoding=options.encoding)
+    common.print_message(result)

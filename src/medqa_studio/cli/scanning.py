@@ -1,6 +1,6 @@
 """The `scan-text` command."""
 
-import sys
+from typing import Any
 
 from medqa_studio.cli import common
 from medqa_studio.cli.common import Commands, Options, add_command
@@ -13,17 +13,14 @@ def add_to(commands: Commands) -> None:
 
 
 def _scan_text(options: Options) -> None:
-    with common.open_workflows(options) as workflows:
-        with common.terminal_progress() as progress:
-            summary = workflows.scanning.scan(progress=progress)
-        ids = workflows.library.image_ids()
-        images = list(map(workflows.library.images(ids).__getitem__, ids))
-    if options.json:
-        common.print_json([image.as_json() for image in images])
-    else:
-        for image in images:
-            print(f"{'FLAGGED' if image.may_carry_text else '-':7} {image.label}  {image.text_risk}".rstrip())
-    said = summary.sentences
-    if flagged := sum(image.may_carry_text for image in images):
+    said: list[str] = []  # for after the list, which may be long
+    with common.open_project(options, hear=said.append) as project:
+        images = project.scan_text()
+    common.print_rows(options, images, _cells)
+    if flagged := sum(image["flagged"] for image in images):
         said.append(f"To mask or clear: {counted(flagged, 'image')}, in the window under Study › Burned-in text.")
-    print(*said, sep="\n", file=sys.stderr if options.json else sys.stdout)
+    common.remark(options, "\n".join(said))
+
+
+def _cells(image: dict[str, Any]) -> list[str]:
+    return [f"{'FLAGGED' if image['flagged'] else '-':7} {image['label']}  {image['flagged_because'] or ''}".rstrip()]

@@ -22,21 +22,22 @@ def add_to(commands: Commands) -> None:
 def _config(options: Options) -> None:
     if options.key is not None and options.value is None:
         options.usage_error("a KEY needs a VALUE")
-    with common.open_workflows(options) as workflows:
-        if options.key is not None:
-            workflows.study.configure({options.key: options.value})
-        settings = workflows.study.settings().by_key()
+    with common.open_project(options) as project:
+        settings = project.config(**({} if options.key is None else {options.key: options.value}))
     if options.json:
         common.print_json(settings)
         return
     for key, value in settings.items():
-        if options.key in (None, key):
+        if options.key is None or options.key.replace("_", "-") == key:
             print(key, json.dumps(value))
 
 
 def _take_back(options: Options, redo: bool) -> None:
-    with common.open_workflows(options) as workflows:
-        action = workflows.history.redo() if redo else workflows.history.undo()
-    if action is None:
-        raise InputError(options.project, f"{workflows.reader} has nothing to {'redo' if redo else 'undo'}")
-    print(f"{'Redone' if redo else 'Undone'}: {action.summary}.")
+    from medqa_studio.project import workflows_of
+
+    with common.open_project(options) as project:
+        was_done = project.redo() if redo else project.undo()
+        step = workflows_of(project).history.latest()  # it has the summary of what it took or brought back
+    if not (was_done and step):
+        raise InputError(options.project, f"{project.reader} has nothing to {'redo' if redo else 'undo'}")
+    print(f"{'Redone' if redo else 'Undone'}: {step.summary}.")

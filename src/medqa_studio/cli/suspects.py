@@ -1,5 +1,7 @@
 """The command that lists doubtful references."""
 
+from typing import Any
+
 from medqa_studio.cli import common
 from medqa_studio.cli.common import Commands, Options, add_command
 from medqa_studio.domain.text import shortened
@@ -10,14 +12,13 @@ def add_to(commands: Commands) -> None:
 
 
 def _suspects(options: Options) -> None:
-    with common.open_workflows(options) as workflows, common.terminal_progress() as progress:
-        suspects = workflows.suspects.all(progress)
-    if options.json:
-        common.print_json([suspect.as_json() for suspect in suspects])
-        return
-    for suspect in suspects:
-        item = suspect.item
-        texts = (shortened(text, 60) for text in (item.content.question, item.content.answer))
-        print(f"{suspect.score:.2f}", f"#{item.number}", *texts, " ".join(suspect.reasons), sep="\t")
-    if not suspects:
+    with common.open_project(options) as project:
+        suspects = project.suspects()
+    common.print_rows(options, suspects, _cells)
+    if not (suspects or options.json):
         print("No reference is in doubt. This takes the answers of two models, or of a blind reader.")
+
+
+def _cells(suspect: dict[str, Any]) -> list[str]:
+    texts = (shortened(suspect[key], 60) for key in ("question", "reference"))
+    return [f"{suspect['score']:.2f}", f"#{suspect['number']}", *texts, " ".join(suspect["reasons"])]

@@ -32,6 +32,13 @@ class HistoryEntry:
 
 class Authoring(Workflow):
     def save(self, draft: Draft) -> Item:
+        """Writes the form's draft, which is then no longer kept."""
+        with self._store.file.transaction():
+            item = self.write(draft)
+            self.discard_draft()
+        return item
+
+    def write(self, draft: Draft) -> Item:
         """Writes only what was changed. Changed content is a new revision, to be verified again."""
         draft.content.check()
         with self._act(ActionKind.EDIT) as action:
@@ -54,7 +61,6 @@ class Authoring(Workflow):
                 action.decide(Topic.PARAPHRASE, item_id, draft.original or None)
             self._decide_accepted(action, item_id, before, draft)
             action.focus = item_id
-            self.discard_draft()
         return self._store.items.get(item_id)
 
     def restore(self, shown: Item, revision: Revision) -> Item:

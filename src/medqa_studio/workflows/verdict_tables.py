@@ -1,7 +1,6 @@
-"""Reviews and rulings that were made elsewhere and come as a table. They are always recorded as imported."""
+"""Reviews and rulings that were made elsewhere and come from a table or a script. They are recorded as imported."""
 
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
@@ -25,9 +24,10 @@ from medqa_studio.domain.runs import Ruling, RulingVerdict
 from medqa_studio.domain.summaries import ImportSummary
 from medqa_studio.domain.text import counted, fold, shortened
 from medqa_studio.formats.tables import Table, read_table
+from medqa_studio.store.history.actions import PendingAction
 from medqa_studio.store.history.topics import Topic
-from medqa_studio.store.queries.origins import item_numbered
 from medqa_studio.workflows.base import Workflow, in_bulk
+from medqa_studio.workflows.naming import Naming
 from medqa_studio.workflows.reviewing import record_review
 from medqa_studio.workflows.runs.graded_answers import load_graded_answers
 
@@ -55,7 +55,7 @@ class VerdictTables(Workflow):
                     summary.skipped.append(Skipped(f"{path.name}, {place}", f"it repeats {first_place}"))
                 elif item.review_by(review.reader) == review:
                     summary.present["review"] += 1
-                elif cause := self._why_not(item, review, revision):
+                elif cause := self._why_not(item, review, revision, "add a `revision` column"):
                     summary.skipped.append(Skipped(f"{path.name}, {place}", cause))
                 else:
                     record_review(action, item, review)
@@ -63,6 +63,36 @@ class VerdictTables(Workflow):
             summary.notes += self._near_names(row[3].reader for row in rows)
             action.summary = f"import {summary.additions}"
         return summary
+
+    def review(self, item_id: str, revision: str, verdict: str, reason: str, comment: str) -> Item:
+        """Records the reader's own verdict by a table's rules. What a table would skip is refused."""
+        review = _review(self._reader, verdict, reason, comment)
+        with self._act(ActionKind.IMPORT, focus=item_id) as action:
+            item = self._store.items.get(item_id)
+            if item.review_by(self._reader) != review:
+                if cause := self._why_not(item, review, revision, "pass the item's dict"):
+                    raise StudioError(f"The verdict on item {item.number} was not recorded: {cause}.")
+                record_review(action, item, review)
+            action.summary = f"{review.verdict} item {item.number} by script"
+        return self._store.items.get(item_id)
+
+    def rule(self, dispute: str, verdict: str, known: dict[str, Case]) -> Case:
+        """Records the reader's own ruling by a table's rules. `known` keeps the cases from one call to the next."""
+        with self._act(ActionKind.IMPORT) as action:
+            case = known.get(dispute)
+            now = next(self._store.items.load([case.item.id]), None) if case else None
+            if not (case and now and now.revision.id == case.item.revision.id):
+                known.clear()
+                known.update(load_graded_answers(self._store).cases)
+            case = _case_named(known, dispute)
+            case.ruling, ruling = self._store.runs.ruling_on(case.id), _ruling(self._reader, verdict, case)
+            if not self._was_given(case, ruling):
+                if _was_ruled_in_the_window(case, ruling.reader):
+                    raise StudioError(f"The ruling on {case.id} was not recorded: {_DECIDED_IN_THE_WINDOW}.")
+                self._record_ruling(action, case, ruling)
+            action.summary = f"rule {ruling.verdict} on item {case.item.number} by script"
+        case.ruling = self._store.runs.ruling_on(case.id)
+        return case
 
     def import_rulings(self, path: Path, encoding: str = "") -> ImportSummary:
         table = read_table(path, ("dispute", "reader", "verdict"), encoding)
@@ -73,11 +103,8 @@ class VerdictTables(Workflow):
             given: dict[str, tuple[str, Ruling]] = {}
             for row in table.rows():
                 with _blaming(path, row.place):
-                    if (case := cases.get(row[dispute].strip().lower())) is None:
-                        raise StudioError(f"the project has no dispute {shortened(row[dispute], 40)!r}")
-                    ruling = Ruling(
-                        reader_name(row[reader]), _one_of(_RULINGS, row[verdict]), case.item.id, case.text, True
-                    )
+                    case = _case_named(cases, row[dispute])
+                    ruling = _ruling(row[reader], row[verdict], case)
                 first_place, first = given.setdefault(case.id, (row.place, ruling))
                 if first.verdict is not ruling.verdict:
                     raise InputError(path, f"this dispute has another verdict in {first_place}", row.place)
@@ -88,15 +115,19 @@ class VerdictTables(Workflow):
                 elif _was_ruled_in_the_window(case, ruling.reader):
                     summary.skipped.append(Skipped(f"{path.name}, {row.place}", _DECIDED_IN_THE_WINDOW))
                 else:
-                    beside = self._unseen_rulings(case, ruling.reader)
-                    action.decide(Topic.RULING, case.id, ruling, reader=ruling.reader, beside=beside)
+                    reopened += self._record_ruling(action, case, ruling)
                     summary.added["ruling"] += 1
-                    reopened += bool(beside) and case.ruled_outcome not in (None, ruling.verdict.outcome)
             if reopened:
                 summary.notes.append(f"Readers' rulings disagree on {counted(reopened, 'dispute')}, now open again.")
             summary.notes += self._near_names(ruling.reader for _, ruling in given.values())
             action.summary = f"import {summary.additions}"
         return summary
+
+    def _record_ruling(self, action: PendingAction, case: Case, ruling: Ruling) -> bool:
+        """Returns whether this opens a settled dispute again."""
+        beside = self._unseen_rulings(case, ruling.reader)
+        action.decide(Topic.RULING, case.id, ruling, reader=ruling.reader, beside=beside)
+        return bool(beside) and case.ruled_outcome not in (None, ruling.verdict.outcome)
 
     def _was_given(self, case: Case, ruling: Ruling) -> bool:
         """Whether the reader's ruling is the same, or was so until another reader settled the dispute."""
@@ -123,29 +154,14 @@ class VerdictTables(Workflow):
         """Yields each row's place, item, revision if it names one, and review."""
         item, reader, verdict = map(table.require, ("item", "reader", "verdict"))
         reason, comment, revision = map(table.find, ("reason", "comment", "revision"))
-        ids_by_name = self._store.items.ids_by_name()
+        naming = Naming(self._store, self._reader)
         for row in table.rows():
             with _blaming(table.path, row.place):
-                name = row[item].strip()
-                ids = ids_by_name.get(name) or ids_by_name.get(name.lower()) or self._numbered(name)
-                if len(ids) != 1:
-                    raise StudioError(f"the project has {len(ids) or 'no'} items with the id {shortened(name, 40)!r}")
-                standard_reason = fold(row[reason]).replace(" ", "-").replace("_", "-")
-                review = Review(
-                    reader_name(row[reader]),
-                    _one_of(Verdict, row[verdict]),
-                    standard_reason if standard_reason in tuple(RejectReason) else row[reason].strip(),
-                    row[comment].strip(),
-                    imported=True,
-                )
-            yield row.place, ids[0], row[revision].strip(), review
+                item_id = naming.item_id(row[item])
+                review = _review(row[reader], row[verdict], row[reason], row[comment])
+            yield row.place, item_id, row[revision].strip(), review
 
-    def _numbered(self, name: str) -> list[str]:
-        """Returns the item that the window shows as `#12`. A bare 12 is a source's id."""
-        number = re.fullmatch(r"# ?([0-9]{1,12})", name)
-        return item_numbered(self._store.file, int(number[1])) if number else []
-
-    def _why_not(self, item: Item, review: Review, revision: str) -> str:
+    def _why_not(self, item: Item, review: Review, revision: str, how_to_name_a_revision: str) -> str:
         earlier = item.review_by(review.reader)
         if earlier and not earlier.imported:
             return _DECIDED_IN_THE_WINDOW
@@ -158,8 +174,24 @@ class VerdictTables(Workflow):
         # Importing an old table again must not verify what was edited since.
         past = self._store.items.history(item.id)[:-1] if item.revision.parent else []
         if any(review in self._store.items.reviews(item.id, old.id) for old, _, _ in past):
-            return "it was imported before the item was edited; add a `revision` column to give it again"
+            return f"it was imported before the item was edited; {how_to_name_a_revision} to give it again"
         return ""
+
+
+def _review(reader: str, verdict: str, reason: str, comment: str) -> Review:
+    standard = fold(reason).replace(" ", "-").replace("_", "-")
+    reason = standard if standard in tuple(RejectReason) else reason.strip()
+    return Review(reader_name(reader), _one_of(Verdict, verdict), reason, comment.strip(), imported=True)
+
+
+def _ruling(reader: str, verdict: str, case: Case) -> Ruling:
+    return Ruling(reader_name(reader), _one_of(_RULINGS, verdict), case.item.id, case.text, imported=True)
+
+
+def _case_named(cases: Mapping[str, Case], typed: str) -> Case:
+    if (case := cases.get(typed.strip().lower())) is None:
+        raise StudioError(f"the project has no dispute {shortened(typed, 40)!r}")
+    return case
 
 
 @contextmanager
