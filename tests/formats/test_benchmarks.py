@@ -173,3 +173,10 @@ def test_files_of_answers_are_not_items(shared_data):
 )
 def test_the_words_for_a_degradation(words, meaning):
     assert degradation_named(*words) == meaning
+
+
+@pytest.mark.parametrize(("name", "split"), [("trainset_latest", "train"), ("testset", "test"), ("latest", "")])
+def test_only_a_whole_word_names_the_split_of_a_copy_of_vqa_rad(tmp_path, name, split):
+    row = {"qid": 1, "phrase_type": "freeform", "image_name": "a.jpg", "question": "Normal?", "answer": "no"}
+    (record,) = read_items(write_json(tmp_path / f"{name}.json", [row])).records
+    assert record.split == split

@@ -24,6 +24,7 @@ def study(tmp_path_factory):
 
 def test_text_stays_text_in_latex():
     assert escaped(r"\x_1 & 5% {é}") == r"\textbackslash{}x\_1 \& 5\% \{\'{e}\}"
+    assert "[U+03DF]" in escaped("ϟ")  # LaTeX has no \koppa
     assert escaped("[a]--β\0") == r"{[}a{]}-{}-$\beta$"
 
 

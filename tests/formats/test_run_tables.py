@@ -193,3 +193,9 @@ def test_vlmevalkits_sheet_scored_by_rule(saved):
 )
 def test_the_model_comes_from_the_files_name(saved, name, model):
     assert read_runs(saved("index\tquestion\tprediction\n0\tWhy?\tno\n", name))[0].model == model
+
+
+def test_an_items_degraded_variants_are_no_repeats_of_it(saved):
+    rows = ["a,yes,,", "a,no,gaussian_noise,1", "a,no,gaussian_noise,2", "a,yes,gaussian_noise,2"]
+    (run,) = read_runs(saved("\n".join(["item,prediction,degradation_type,degradation_level", *rows])))
+    assert [answer.epoch for answer in run.answers] == [1, 1, 1, 2]

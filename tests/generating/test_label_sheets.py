@@ -225,3 +225,20 @@ def test_names_become_words(name, words):
 def test_only_names_of_the_fixed_vocabulary_need_no_confirming():
     assert all(map(is_anatomy, ("Liver", "Lt Lung", "vertebrae_T12", "rib_left_7")))
     assert not any(map(is_anatomy, ("Liver PLANTED", "liver 20240101", "liver 01 02 24", "12", "")))
+
+
+@pytest.mark.parametrize("column", ["findings", "diagnosis"])
+@pytest.mark.parametrize("cell", ["mass or edema", "Mass vs. edema", "mass/edema"])
+def test_a_choice_between_two_findings_rules_out_neither(imported, column, cell):
+    found = imported(f"image,{column}\n0,Mass\n1,Edema\n2,{cell}")["2.png"]
+    assert (found.absent, found.uncertain) == ((), ("Edema", "Mass"))
+
+
+@pytest.mark.parametrize("cell", ["r/o mass", "Likely mass", "mass cannot be excluded", "mass (possible)"])
+def test_a_reports_hedge_makes_no_finding_of_its_own(imported, cell):
+    assert imported(f"image,findings\n0,Mass\n1,{cell}")["1.png"] == ImageFindings(uncertain=("Mass",))
+
+
+def test_half_of_a_second_corner_does_not_spoil_a_box(imported):
+    found = imported("image,finding,x,y,w,h,x2\n0.png,Mass,24,16,24,32,48")
+    assert found["0.png"].boxes == (FindingBox("Mass", 0.25, 0.25, 0.5, 0.75),)

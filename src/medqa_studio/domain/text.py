@@ -1,4 +1,4 @@
-"""When two texts count as one. These keys enter ids, so they must never change."""
+"""Text for comparing and for showing. `fold` and `answer_key` enter ids, so what they return must never change."""
 
 import re
 import unicodedata
@@ -9,12 +9,12 @@ _ANSWER_PREFIX = re.compile(r"^answer ?: ?")
 
 
 def fold(text: str) -> str:
-    """Returns the text without differences of letter case, spacing or Unicode form. It feeds permanent ids."""
+    """Returns the text without differences of letter case, spacing or Unicode form."""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
 def answer_key(answer: str) -> str:
-    """Cautious, as one ruling covers every answer with the same key: "<5" and "5" stay apart."""
+    """Returns the key of the answers that one ruling covers. It is cautious: "<5" and "5" stay apart."""
     return _ANSWER_PREFIX.sub("", fold(answer)).removesuffix(".").strip()
 
 
@@ -29,6 +29,10 @@ def counted(count: int, noun: str, plural: str = "") -> str:
 def shortened(text: str, length: int) -> str:
     line = " ".join(text.split())
     return line if len(line) <= length else line[: length - 1] + "…"
+
+
+def printable_line(text: str) -> str:
+    return "".join(filter(str.isprintable, " ".join(text.split())))
 
 
 def without_quotations(json_text: str) -> str:

@@ -36,7 +36,7 @@ def mark_key(cell: str) -> str:
 
 
 def meaning_of_crosses(columns: Sequence[Counter[str]]) -> dict[str, Said]:
-    """A cross is "no" where a column sets it against ticks. In a sheet without ticks, an x is "yes"."""
+    """Returns what each cross says: "no" where a column sets it against ticks, and "yes" for an x without any."""
     ticked = [cells for cells in columns if cells.keys() & _TICKS]
     meanings = {cross: Said.UNCERTAIN for cross in sorted(_CROSSES) if any(cross in cells for cells in columns)}
     for cross in meanings:

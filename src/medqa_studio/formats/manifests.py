@@ -10,12 +10,11 @@ from pathlib import Path
 
 from medqa_studio.domain.errors import InputError, Skipped
 from medqa_studio.domain.records import ItemRecord, PictureSource
-from medqa_studio.formats.items import ItemFile, llava, looks_like_items, read_items
-from medqa_studio.formats.items.plain import ROLES
+from medqa_studio.formats.items import ItemFile, format_at_a_glance, llava, plain, read_items
 from medqa_studio.formats.tables import Table, read_table, text_file
 from medqa_studio.formats.tables.text import TextFile, storable
 
-_PATH_COLUMNS = ("image", *ROLES["image"], "image paths", "img path", "path", "file", "file path", "dicom path")
+_PATH_COLUMNS = ("image", *plain.ROLES["image"], "image paths", "img path", "path", "file", "file path", "dicom path")
 _MD5_COLUMNS = ("md5", "md5sum", "image md5", "md5 hash", "hash", "checksum")
 _MD5 = re.compile(r"[0-9a-fA-F]{32}")
 _MD5SUM_LINE = re.compile(r"\\?(?P<md5>[0-9a-fA-F]{32})\s+\*?(?P<name>\S.*)")
@@ -46,7 +45,7 @@ class Manifest:
 
 def read_manifest(path: Path, encoding: str = "") -> Manifest:
     # A model was trained on the picture of a conversation, whether or not that makes an item.
-    if looks_like_items(path, published=True) and not llava.recognises(read_table(path, _PATH_COLUMNS, glance=True)):
+    if format_at_a_glance(path, encoding) not in (None, plain.FORMAT, llava.FORMAT):
         file = read_items(path, encoding=encoding)
         return Manifest(partial(_of_items, file), file.image_folders, file.whole_paths, tuple(file.notes))
     text = text_file(path, encoding)

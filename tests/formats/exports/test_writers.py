@@ -14,7 +14,8 @@ from PIL import Image
 
 from medqa_studio import Project
 from medqa_studio.formats.exports import FORMATS, parquet
-from medqa_studio.formats.exports.guards import DATES, MISSING, NUMBERS, restored, without_formula
+from medqa_studio.formats.exports.guards import DATES, MISSING, NUMBERS, restored
+from medqa_studio.formats.spreadsheets import as_text_cell
 from medqa_studio.imaging.encoding import to_png
 from medqa_studio.project import workflows_of
 from medqa_studio.workflows.releasing import pictures
@@ -203,6 +204,6 @@ def test_any_split_name_gives_usable_file_names(tmp_path, split, stem):
 )
 def test_every_guard_comes_off_again(parts, needed):
     text = "".join(parts)
-    assert restored("csv", without_formula(text)) == text
+    assert restored("csv", as_text_cell(text)) == text
     assert restored("hf", DATES.put_on(text, needed)) == text
     assert restored("vlmevalkit", NUMBERS.put_on(MISSING.put_on(text, True), needed)) == text

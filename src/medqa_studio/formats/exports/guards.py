@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-_FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@＝＋－＠])")
+from medqa_studio.formats.spreadsheets import from_text_cell
 
 
 @dataclass(frozen=True)
@@ -38,15 +38,10 @@ NUMBERS = Padding(
 )
 
 
-def without_formula(text: str) -> str:
-    # An apostrophe keeps a spreadsheet from calculating the cell.
-    return f"'{text}" if _FORMULA.match(text) else text
-
-
 def restored(format_id: str, text: str) -> str:
     """Returns the exact text of a cell, or a list's member, read unstripped from an export in this format."""
     if format_id == "csv":
-        return text.removeprefix("'") if _FORMULA.match(text) else text
+        return from_text_cell(text)
     if format_id == "vlmevalkit":
         return MISSING.take_off(NUMBERS.take_off(text))
     return DATES.take_off(text) if format_id == "hf" else text

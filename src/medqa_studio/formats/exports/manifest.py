@@ -37,7 +37,7 @@ def write_manifest(folder: Path, format_id: str, release: Release, tables: Seque
 
 
 def written_files(folder: Path) -> dict[str, str]:
-    """Checksums by name; none if the folder has no manifest of ours."""
+    """Returns the checksums by name; none if the folder has no manifest of ours."""
     path = folder / MANIFEST
     try:
         manifest = json.loads(path.read_bytes()) if path.is_file() and path.stat().st_size < _LARGEST else {}

@@ -55,6 +55,7 @@ def _parts(rows: Sequence[tuple[int, ReleaseRow]], pictures: Path) -> list[list[
 
 
 def _keep_former_name(table: Path, former: Path) -> None:
+    """Gives the table a second name, by which released scripts look for it."""
     if table.exists():
         try:
             former.hardlink_to(table)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from medqa_studio.domain.records import ItemRecord
 from medqa_studio.formats.items.base import ItemFile, ItemFormat
-from medqa_studio.formats.items.rows import cell_reader, filled, kept
+from medqa_studio.formats.items.rows import cell_reader, filled, filled_fields
 from medqa_studio.formats.items.vlmevalkit import kit_records
 from medqa_studio.formats.tables import Row, Table
 
@@ -20,7 +20,9 @@ def read(table: Table) -> ItemFile:
             tags=filled(cell(row, "department"), cell(row, "perceptual granularity")),
             sub_tasks=filled(cell(row, "clinical VQA task")),
             # `category` is often the answer itself, so it is no tag.
-            extra=kept(category=cell(row, "category"), task=cell(row, "original task"), modality=record.modality),
+            extra=filled_fields(
+                category=cell(row, "category"), task=cell(row, "original task"), modality=record.modality
+            ),
         )
 
     return ItemFile("gmai-mmbench", (), kit_records(table, describe), table.notes)

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 from medqa_studio.domain.records import OWN_TABLE
 from medqa_studio.formats.items import plain
 from medqa_studio.formats.items.base import ItemFile, ItemFormat
 from medqa_studio.formats.items.rows import split_named
 from medqa_studio.formats.tables import Row, Table
+from medqa_studio.formats.tables.prompts import last_turn
 
 _FROM_METADATA = ("split", "category", "categories", "capability", "modality", "tags", "organ", "sub_task", "patient")
 _COLUMNS = ("image", "question", "answer", "accepted", "options", "id", *_FROM_METADATA)
@@ -33,7 +33,7 @@ def read(table: Table) -> ItemFile:
 def flattened(row: Row) -> Row:
     """Returns a sample as a row of a plain table, with its metadata as further cells."""
     metadata, target = row.cells.get("metadata"), row.cells.get("target")
-    parts = _parts(row.cells.get("input"))
+    parts = last_turn(row.cells.get("input"))
     answer, *accepted = (target or [""]) if isinstance(target, list) else [target]
     cells = {
         **(metadata if isinstance(metadata, dict) else {}),
@@ -45,18 +45,6 @@ def flattened(row: Row) -> Row:
         "id": row.cells.get("id"),
     }
     return Row(row.place, cells)
-
-
-def _parts(messages: Any) -> list[dict[str, Any]]:
-    """Returns the parts of the last turn; earlier ones are worked examples."""
-    parts: list[Any] = []
-    for message in reversed(messages) if isinstance(messages, list) else ():
-        if isinstance(message, dict) and message.get("role") == "user":
-            content = message.get("content")
-            parts[:0] = content if isinstance(content, list) else [{"text": content}]
-        elif parts:
-            break
-    return [part for part in parts if isinstance(part, dict)]
 
 
 FORMAT = ItemFormat(("input", "target"), recognises, read)

@@ -7,12 +7,13 @@ from itertools import pairwise
 from typing import Any
 
 from medqa_studio.domain.errors import Skipped
+from medqa_studio.domain.items import OPTION_LETTERS
 from medqa_studio.domain.records import OWN_TABLE, ItemRecord
 from medqa_studio.formats.items.base import ItemFile, ItemFormat
 from medqa_studio.formats.items.pictures import pictures_in
 from medqa_studio.formats.items.rows import BadRow, publishers_id, question_record, split_named
 from medqa_studio.formats.tables import Row, Table
-from medqa_studio.formats.tables.options import LETTERS, option_named
+from medqa_studio.formats.tables.options import option_named
 from medqa_studio.formats.tables.prompts import bare_question, options_in
 
 _TURNS = ("conversations", "conversatons", "messages")  # LLaVA-Med has the second
@@ -29,7 +30,7 @@ def read(table: Table) -> ItemFile:
     uses = Counter(row[id_] for row in table.rows() for _ in _exchanges(row.cells.get(turns)))
 
     def record(row: Row, prompt: str, answer: str) -> ItemRecord:
-        options = dict(zip(LETTERS, options_in(prompt), strict=False))
+        options = dict(zip(OPTION_LETTERS, options_in(prompt), strict=False))
         return replace(
             question_record(
                 row,

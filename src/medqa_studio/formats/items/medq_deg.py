@@ -6,7 +6,7 @@ from dataclasses import replace
 from medqa_studio.domain.records import ItemRecord
 from medqa_studio.formats.items import vlmevalkit
 from medqa_studio.formats.items.base import ItemFile, ItemFormat
-from medqa_studio.formats.items.rows import cell_reader, filled, kept
+from medqa_studio.formats.items.rows import cell_reader, filled, filled_fields
 from medqa_studio.formats.tables import Row, Table
 from medqa_studio.formats.tables.degraded import LEVEL_COLUMNS, TYPE_COLUMN, degradation_named
 
@@ -28,7 +28,7 @@ def read(table: Table) -> ItemFile:
             record,
             degradation=degradation_named(cell(row, TYPE_COLUMN), severity),
             tags=filled(drawn_from and f"from: {drawn_from}"),
-            extra={**record.extra, **kept(severity=severity)},
+            extra={**record.extra, **filled_fields(severity=severity)},
         )
 
     return ItemFile(SOURCE, (), vlmevalkit.kit_records(table, describe), table.notes)

@@ -6,7 +6,15 @@ from dataclasses import replace
 from medqa_studio.domain.records import ItemRecord
 from medqa_studio.formats.items.base import ItemFile, ItemFormat
 from medqa_studio.formats.items.pictures import pictures_in
-from medqa_studio.formats.items.rows import BadRow, cell_reader, each_row, filled, kept, question_record, split_named
+from medqa_studio.formats.items.rows import (
+    BadRow,
+    cell_reader,
+    each_row,
+    filled,
+    filled_fields,
+    question_record,
+    split_named,
+)
 from medqa_studio.formats.tables import Row, Table
 from medqa_studio.formats.tables.options import listed_options
 
@@ -35,7 +43,7 @@ def read(table: Table) -> ItemFile:
             accepted=tuple(accepted),
             tags=filled(subject, *row.several(kinds), difficulty and f"difficulty: {difficulty.lower()}"),
             sub_tasks=filled(cell(row, "subfield")),
-            extra=kept(explanation=cell(row, "explanation").strip(_WITHHELD)),
+            extra=filled_fields(explanation=cell(row, "explanation").strip(_WITHHELD)),
         )
 
     return ItemFile("mmmu", (), each_row(table, record), table.notes, unique_ids=True)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from medqa_studio.domain.records import ItemRecord
 from medqa_studio.formats.items.base import ItemFile, ItemFormat
 from medqa_studio.formats.items.pictures import pictures_across
-from medqa_studio.formats.items.rows import cell_reader, each_row, filled, kept, question_record
+from medqa_studio.formats.items.rows import cell_reader, each_row, filled, filled_fields, question_record
 from medqa_studio.formats.tables import Row, Table
 from medqa_studio.formats.tables.options import option_columns, options_of
 
@@ -28,7 +28,7 @@ def read(table: Table) -> ItemFile:
             modality=modality,
             tags=filled(cell(row, "dataset")),
             sub_tasks=filled(cell(row, "question_type")),
-            extra=kept(modality=modality),
+            extra=filled_fields(modality=modality),
         )
 
     return ItemFile("omnimedvqa", _ROOTS, each_row(table, record), table.notes, unique_ids=True, whole_paths=True)

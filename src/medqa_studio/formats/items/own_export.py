@@ -8,7 +8,7 @@ from typing import Any
 
 from medqa_studio.bundled import resource_json
 from medqa_studio.domain.identity import ID_LENGTH
-from medqa_studio.domain.items import Kind, preamble
+from medqa_studio.domain.items import OPTION_LETTERS, Kind, preamble
 from medqa_studio.domain.records import AskedView, ItemRecord, PictureSource
 from medqa_studio.domain.releases import COLUMNS
 from medqa_studio.formats.exports.guards import restored
@@ -19,7 +19,6 @@ from medqa_studio.formats.items.plain import tolerance_in
 from medqa_studio.formats.items.rows import BadRow, each_row, question_record
 from medqa_studio.formats.tables import Row, Table, column_key
 from medqa_studio.formats.tables.degraded import TYPE_COLUMN, degradation_named
-from medqa_studio.formats.tables.options import LETTERS
 from medqa_studio.formats.tables.text import storable
 
 SOURCE = "release"
@@ -49,7 +48,7 @@ def read(table: Table) -> ItemFile:
 
 def _as_written(table: Table) -> Table:
     """Returns the table with its cells untouched, and its columns under our own names."""
-    ours = {column_key(name): name for name in (*COLUMNS, *LETTERS, "image", "index", "item")}
+    ours = {column_key(name): name for name in (*COLUMNS, *OPTION_LETTERS, "image", "index", "item")}
     names = {column: ours.get(column_key(column), column) for column in table.columns}
 
     def rows() -> Iterator[Row]:
@@ -78,7 +77,9 @@ def _record(format_id: str, row: Row, pictures: tuple[PictureSource, ...]) -> It
     def known_id(*columns: str) -> str:
         return next((row[column] for column in columns if _ID.fullmatch(row[column])), "")
 
-    options = dict(zip(LETTERS, texts("options"), strict=False)) or {key: text(key) for key in LETTERS if text(key)}
+    options = dict(zip(OPTION_LETTERS, texts("options"), strict=False)) or {
+        key: text(key) for key in OPTION_LETTERS if text(key)
+    }
     answer = text("answer")
     if format_id != "vlmevalkit":  # elsewhere it is an option's text, even if that reads like a letter
         answer = next((letter for letter, option in options.items() if option == answer), answer)

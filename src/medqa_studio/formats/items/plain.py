@@ -6,13 +6,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from medqa_studio.domain.errors import InputError, Skipped
+from medqa_studio.domain.items import OPTION_LETTERS
 from medqa_studio.domain.records import OWN_TABLE, AskedView, ItemRecord
 from medqa_studio.domain.text import fold
 from medqa_studio.formats.items.base import ItemFile, ItemFormat, Records
 from medqa_studio.formats.items.pictures import pictures_across
 from medqa_studio.formats.items.rows import BadRow, each_row, filled, question_record
 from medqa_studio.formats.tables import ColumnsNeeded, Roles, Row, Table, assign_roles
-from medqa_studio.formats.tables.options import LETTERS, OPTION_NAMES, listed_options, options_of
+from medqa_studio.formats.tables.options import OPTION_NAMES, listed_options, options_of
 from medqa_studio.formats.tables.table import quoted
 
 ROLES: Roles = {
@@ -70,7 +71,7 @@ def records_of(
     split: str = "",
     source: str = "",
 ) -> Records:
-    # A layout that tells more gives its columns of `pictures`, and the `split` and `source` of its rows.
+    """Returns the rows. A layout that tells more gives its columns of `pictures`, and its `split` and `source`."""
     found = assign_roles(table, ROLES, {"image": pictures[0]} if pictures else columns, decisive=_REQUIRED)
     # A mapping page may say that there are no answers yet.
     needed = _REQUIRED[:2] if columns and "answer" in columns else _REQUIRED
@@ -117,7 +118,7 @@ def _record(row: Row, found: Mapping[str, str], pictures: Sequence[str], split: 
 
 
 def _views(row: Row, found: Mapping[str, str], count: int) -> tuple[AskedView, ...]:
-    """A cell holds one value for all of the row's pictures, or one for each: as a list, or with ; between."""
+    """Returns each picture's view. A cell has one value for all, or one for each: as a list, or with ; between."""
 
     def for_each(role: str) -> Sequence[str]:
         text, members = row[found.get(role)], row.members(found.get(role))
@@ -145,7 +146,7 @@ def tolerance_in(text: str) -> float | None:
 
 
 FORMAT = ItemFormat(
-    [name for role, names in ROLES.items() if role not in LETTERS for name in (role, *names)],
+    [name for role, names in ROLES.items() if role not in OPTION_LETTERS for name in (role, *names)],
     lambda table: has_roles(table, *_REQUIRED),
     read,
 )

@@ -11,7 +11,7 @@ from medqa_studio.formats.items.rows import (
     BadRow,
     cell_reader,
     each_row,
-    kept,
+    filled_fields,
     publishers_id,
     question_record,
     split_named,
@@ -29,7 +29,9 @@ def read(table: Table) -> ItemFile:
     pictures = table.picture_columns or [table.require("Figure_path")]
 
     def record(row: Row) -> ItemRecord:
-        options = kept(**{letter: _without_letter(letter, text) for letter, text in options_of(row, columns).items()})
+        options = filled_fields(
+            **{letter: _without_letter(letter, text) for letter, text in options_of(row, columns).items()}
+        )
         # The authors' own files misspell both columns.
         answer = _answer(cell(row, "Answer", "Anwser"), cell(row, "Answer_label", "Anwser_label"), options)
         article = _ARTICLE.search(cell(row, "Figure_path"))
@@ -38,7 +40,7 @@ def read(table: Table) -> ItemFile:
             source_id=publishers_id(cell(row, "index")),
             split=cell(row, "split") or split,
             patient=article[0] if article else "",
-            extra=kept(caption=cell(row, "Caption")),  # it often states the answer
+            extra=filled_fields(caption=cell(row, "Caption")),  # it often states the answer
         )
 
     return ItemFile("pmc-vqa", ("images", "figures"), each_row(table, record), table.notes)

@@ -4,10 +4,11 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 
 from medqa_studio.domain.errors import InputError, Skipped
+from medqa_studio.domain.items import OPTION_LETTERS
 from medqa_studio.domain.records import ItemRecord, PictureSource
 from medqa_studio.formats.items.base import Records
 from medqa_studio.formats.tables import Row, Table
-from medqa_studio.formats.tables.options import LETTERS, option_named
+from medqa_studio.formats.tables.options import option_named
 from medqa_studio.formats.tables.table import quoted
 
 _SPLIT = re.compile(r"(?<![a-z])(?:test|train|val|valid|validate|validation|dev)(?=(?:set|ing)?(?![a-z]))")
@@ -18,7 +19,7 @@ class BadRow(Exception):
 
 
 def each_row(table: Table, convert: Callable[[Row], ItemRecord], *, strict: bool = False) -> Records:
-    """Users can mend their own table, so `strict` refuses it. A publisher's bad rows are listed and left out."""
+    """Converts the rows, and skips bad ones. `strict` refuses them instead, for a table that its user can mend."""
 
     def records() -> Iterator[ItemRecord | Skipped]:
         row = None
@@ -43,9 +44,9 @@ def question_record(
         raise BadRow(f"the {'image' if question else 'question'} is empty")
     if not options:
         return ItemRecord(row.place, images, question, answer)
-    if not 2 <= len(options) <= len(LETTERS):
+    if not 2 <= len(options) <= len(OPTION_LETTERS):
         columns = "one in each of the columns A, B, …"
-        raise BadRow(f"a choice needs 2 to {len(LETTERS)} options, {columns}; it has {len(options)}")
+        raise BadRow(f"a choice needs 2 to {len(OPTION_LETTERS)} options, {columns}; it has {len(options)}")
     named = option_named(answer, options) if answer else ""
     if named is None:
         raise BadRow(f"the answer {quoted([answer])} is neither the letter nor the text of an option")
@@ -61,7 +62,7 @@ def split_named(*names: str) -> str:
 
 
 def cell_reader(table: Table) -> Callable[..., str]:
-    """Gives a row's cell by any spelling of its column's names; the first that is filled."""
+    """Returns a function that gives a row's first filled cell among the columns of some names, however spelt."""
     columns: dict[tuple[str, ...], list[str]] = {}
 
     def cell(row: Row, *names: str) -> str:
@@ -81,5 +82,5 @@ def filled(*texts: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, texts)))
 
 
-def kept(**fields: str) -> dict[str, str]:
+def filled_fields(**fields: str) -> dict[str, str]:
     return {name: text for name, text in fields.items() if text}

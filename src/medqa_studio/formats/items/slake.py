@@ -10,7 +10,7 @@ from medqa_studio.formats.items.rows import (
     cell_reader,
     each_row,
     filled,
-    kept,
+    filled_fields,
     publishers_id,
     question_record,
     split_named,
@@ -47,7 +47,7 @@ def read(table: Table) -> ItemFile:
             tags=filled(cell(row, "location"), cell(row, "base_type"), language and f"language: {language}"),
             sub_tasks=filled(content),
             patient=PurePosixPath(cell(row, "img_name")).parent.name,  # each case has a folder
-            extra=kept(triple=cell(row, "triple")),
+            extra=filled_fields(triple=cell(row, "triple")),
         )
 
     return ItemFile("slake", ("imgs",), each_row(table, record), table.notes, unique_ids=True)

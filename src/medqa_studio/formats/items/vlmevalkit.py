@@ -8,6 +8,7 @@ from itertools import islice
 from typing import IO
 
 from medqa_studio.domain.errors import Skipped
+from medqa_studio.domain.items import OPTION_LETTERS
 from medqa_studio.domain.records import OWN_TABLE, Embedded, ItemRecord, PictureSource
 from medqa_studio.formats.items.base import ItemFile, ItemFormat, Records
 from medqa_studio.formats.items.pictures import decoded, is_encoded, pictures_in
@@ -16,19 +17,29 @@ from medqa_studio.formats.items.rows import (
     cell_reader,
     each_row,
     filled,
-    kept,
+    filled_fields,
     publishers_id,
     question_record,
     split_named,
 )
 from medqa_studio.formats.tables import Row, Table
 from medqa_studio.formats.tables.circular import rotation_of
-from medqa_studio.formats.tables.options import LETTERS, option_columns, options_of
+from medqa_studio.formats.tables.options import option_columns, options_of
 from medqa_studio.formats.tables.table import quoted
 
 _LONGEST_INDEX = 64  # the kit's own rule: an `image` this short is another row's `index`
 _ROWS_TRIED = 200
-_OWN_COLUMNS = ("index", "question", "image_path", "answer", "hint", "category", "l2-category", "split", *LETTERS)
+_OWN_COLUMNS = (
+    "index",
+    "question",
+    "image_path",
+    "answer",
+    "hint",
+    "category",
+    "l2-category",
+    "split",
+    *OPTION_LETTERS,
+)
 
 
 def recognises(table: Table) -> bool:
@@ -51,7 +62,7 @@ def read(table: Table) -> ItemFile:
 
 
 def kit_records(table: Table, describe: Callable[[Row, ItemRecord], ItemRecord]) -> Records:
-    # `describe` adds what a benchmark's further columns say.
+    """Returns the rows of a file in the kit's layout. `describe` adds what a benchmark's further columns say."""
     cell, options, split = cell_reader(table), option_columns(table), split_named(table.path.stem)
 
     def record(row: Row, pictures: KitPictures) -> ItemRecord:
@@ -62,7 +73,7 @@ def kit_records(table: Table, describe: Callable[[Row, ItemRecord], ItemRecord])
             source_id=publishers_id(cell(row, "index")),
             split=cell(row, "split") or split,
             modality=cell(row, "modality"),
-            extra=kept(hint=cell(row, "hint")),
+            extra=filled_fields(hint=cell(row, "hint")),
         )
         return describe(row, common)
 
@@ -93,7 +104,7 @@ def with_pictures(table: Table, convert: Callable[[Row, "KitPictures"], ItemReco
 
 
 class KitPictures:
-    """A row may borrow the picture of any other. Lent pictures wait in a temporary file, not in memory."""
+    """The rows' pictures. A row may borrow another's, so those that are lent wait in a temporary file."""
 
     def __init__(self, table: Table, spool: IO[bytes]) -> None:
         self._table = table

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from medqa_studio.domain.errors import Skipped
 from medqa_studio.domain.records import ItemRecord
 from medqa_studio.formats.items.base import ItemFile, ItemFormat
-from medqa_studio.formats.items.rows import publishers_id
+from medqa_studio.formats.items.rows import publishers_id, split_named
 from medqa_studio.formats.tables import Row, Table
 
 # The JSON's name for each field, with the workbook's.
@@ -56,7 +56,7 @@ def read(table: Table) -> ItemFile:
     columns = {field: table.find(field, other) for field, other in _FIELDS.items()}
     # The copies number their rows anew, and only the file's name tells their split.
     is_copy = columns["qid_linked_id"] is None
-    named_split = next((split for split in ("test", "train") if split in table.path.stem.lower()), "")
+    named_split = split_named(table.path.stem)
 
     def records() -> Iterator[ItemRecord | Skipped]:
         cases: dict[str, str] = {}

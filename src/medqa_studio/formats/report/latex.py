@@ -1,6 +1,5 @@
 """A report's tables as LaTeX. They need booktabs and graphicx, and compile with pdfLaTeX as with XeLaTeX."""
 
-import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import groupby
@@ -27,7 +26,7 @@ _ESCAPES = {
 _ACCENTS = dict(
     zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327", "`'^~=u.\"rHvc", strict=True)
 )
-_GREEK = re.compile(r"GREEK SMALL LETTER (?!OMICRON)(\w+)")
+_GREEK = frozenset("αβγδεζηθικμνξπρστυφχψω")  # those whose commands bear their Unicode names
 
 
 def escaped(text: str) -> str:
@@ -80,8 +79,8 @@ def _escaped(letter: str, following: str) -> str:
     base, *marks = list(unicodedata.normalize("NFD", letter))
     if base.isascii() and base.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
         return f"\\{_ACCENTS[marks[0]]}{{{base}}}"
-    if greek := _GREEK.fullmatch(unicodedata.name(letter, "")):
-        return f"$\\{greek[1].lower()}$"
+    if letter in _GREEK:
+        return f"$\\{unicodedata.name(letter).split()[-1].lower()}$"
     # pdfLaTeX would stop at a letter that it has no font for.
     return rf"\ifdefined\Umathchar {letter}\else{{[U+{ord(letter):04X}]}}\fi{{}}"
 

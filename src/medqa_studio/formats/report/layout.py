@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from medqa_studio.domain.report import Chart, Column, ReportRow, ReportTable
 from medqa_studio.domain.report_figures import Bounds, Comparison, Estimate, Measure
+from medqa_studio.domain.text import printable_line
 
 _ROW, _TITLE, _AXIS, _BAR = 26, 26, 30, 14
 _GAP, _FIGURE, _BETWEEN_PANELS = 14, 57, 28
@@ -188,7 +189,7 @@ class _Layout:
 
     def _fit(self, text: str, room: float) -> str:
         """Shortens a text in the middle, as models' names often differ only at the end."""
-        text = "".join(filter(str.isprintable, " ".join(text.split())))
+        text = printable_line(text)
         shown, kept = text, min(len(text), int(room)) // 2
         while kept > 0 and self._measure(shown) > room:
             shown, kept = f"{text[:kept]}…{text[-kept:]}", kept - 1

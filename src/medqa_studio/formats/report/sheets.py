@@ -1,11 +1,10 @@
 """A report's tables as CSV."""
 
-import csv
 import io
 
 from medqa_studio.domain.report import ReportTable
+from medqa_studio.formats.spreadsheets import write_csv
 
-_FORMULA_STARTS = tuple("=+-@＝＋－＠")
 _DIGITS = 10
 
 
@@ -14,15 +13,10 @@ def file_name(table: ReportTable) -> str:
 
 
 def as_csv(table: ReportTable) -> bytes:
-    """Returns the table as CSV, with the mark by which Excel knows UTF-8."""
-    records, text = table.records(), io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(records[0])
-    writer.writerows(map(_cell, record.values()) for record in records)
-    return text.getvalue().encode("utf-8-sig", errors="replace")
+    records, file = table.records(), io.BytesIO()
+    write_csv(file, [records[0], *(map(_rounded, record.values()) for record in records)])
+    return file.getvalue()
 
 
-def _cell(value: object) -> object:
-    if isinstance(value, str) and (value.lstrip().startswith(_FORMULA_STARTS) or value.startswith(("\t", "\r"))):
-        return f"'{value}"
+def _rounded(value: object) -> object:
     return round(value, _DIGITS) + 0.0 if isinstance(value, float) else value

@@ -100,18 +100,18 @@ def find_columns(table: Table, chosen: Mapping[str, str] | None) -> Columns:
     if "verdict" not in chosen:
         verdicts += [column for column in table.find_all(*ROLES["verdict"]) if column not in found.values()]
     return Columns(
-        found,
-        tuple(verdicts),
-        table.find(*_IDS),
-        table.find(*_REASONS),
-        table.find("revision"),
-        table.find("clean_id"),
-        table.find("variant"),
-        table.find("error", "error message", "exception"),
-        option_columns(table),
-        table.find("options", "choices"),
-        table.find(TYPE_COLUMN),
-        table.find(*LEVEL_COLUMNS),
+        roles=found,
+        verdicts=tuple(verdicts),
+        sample_id=table.find(*_IDS),
+        reason=table.find(*_REASONS),
+        revision=table.find("revision"),
+        clean=table.find("clean_id"),
+        variant=table.find("variant"),
+        error=table.find("error", "error message", "exception"),
+        lettered=option_columns(table),
+        listed=table.find("options", "choices"),
+        degradation_type=table.find(TYPE_COLUMN),
+        degradation_level=table.find(*LEVEL_COLUMNS),
     )
 
 

@@ -16,14 +16,16 @@ _WORDS = {
     WRONG_IMAGE: re.compile(rf"(?:wrong|random|other){_PICTURE}|(?:shuffled|swapped|mismatched){_PICTURE}?"),
 }
 # These tell repeats apart, or say how an answer came out.
-_NO_MARKS = re.compile(r"seed|run(?:id|index)?|sample(?:idx|index)|.*(?:time|date|tokens|latency|finishreason).*")
+_NEVER_CONDITIONS = re.compile(
+    r"seed|run(?:id|index)?|sample(?:idx|index)|.*(?:time|date|tokens|latency|finishreason).*"
+)
 _MOST_CONDITIONS = 24
 _SAME_QUESTIONS = 0.9
 _SAME_IDS = 0.5
 _ALIKE = 0.8
 
 
-def known_condition(word: str) -> str | None:
+def _known_condition(word: str) -> str | None:
     plain = fold(re.sub(r"[_\-]", " ", word))
     return next((condition for condition, words in _WORDS.items() if words.fullmatch(plain)), None)
 
@@ -33,18 +35,20 @@ def condition_named(word: str, column: str | None) -> str:
     if not word:
         return REAL
     is_telling = re.search(r"[^\W\d]{3}", word) and word.lower() not in ("true", "false", "yes", "none")
-    return known_condition(word) or shortened(word if is_telling else f"{column} {word}", 60)
+    return _known_condition(word) or shortened(word if is_telling else f"{column} {word}", 60)
 
 
 def names_conditions(table: Table, column: str) -> bool:
-    return all(known_condition(word) for word in {row[column] for row in table.rows()})
+    return all(_known_condition(word) for word in {row[column] for row in table.rows()})
 
 
 class ConditionMarks:
     """Watches a table's unused columns for one under each of whose values the same questions were asked again."""
 
     def __init__(self, table: Table, used: Collection[str]) -> None:
-        free = [name for name in table.columns if name not in used and not _NO_MARKS.fullmatch(column_key(name))]
+        free = [
+            name for name in table.columns if name not in used and not _NEVER_CONDITIONS.fullmatch(column_key(name))
+        ]
         self._rows: dict[str, dict[str, list[int]]] = {name: defaultdict(list) for name in free}
         self._ids: list[int | None] = []
         self._questions: list[int | None] = []
@@ -63,11 +67,11 @@ class ConditionMarks:
     def separating(self) -> tuple[str, list[str]] | None:
         """Returns such a column with its values. Of several, it is the one that has most."""
         for name, rows in sorted(self._rows.items(), key=lambda entry: -len(entry[1])):
-            if len(rows) > 1 and self._repeat(list(rows.values())):
+            if len(rows) > 1 and self._ask_the_same(list(rows.values())):
                 return name, list(rows)
         return None
 
-    def _repeat(self, groups: Sequence[Sequence[int]]) -> bool:
+    def _ask_the_same(self, groups: Sequence[Sequence[int]]) -> bool:
         def counts(keys: Sequence[int | None]) -> list[Counter[int]]:
             each = [Counter(key for row in group if (key := keys[row]) is not None) for group in groups]
             return sorted(each, key=Counter.total, reverse=True)
@@ -75,7 +79,7 @@ class ConditionMarks:
         # A condition may have been tried on some items only. Without ids, that looks like questions which are common.
         most, *others = counts(self._ids)
         if most and all(other and (other & most).total() >= _SAME_IDS * other.total() for other in others):
-            return self._is_no_outcome(most, others)
+            return self._are_asked_evenly(most, others)
         most, *others = counts(self._questions)
         if not most or any((other & most).total() < _SAME_QUESTIONS * most.total() for other in others):
             return False
@@ -84,7 +88,7 @@ class ConditionMarks:
         return not most or len(most) > len(others[-1]) * 2 or any(other & most for other in others)
 
     @staticmethod
-    def _is_no_outcome(most: Counter[int], others: Sequence[Counter[int]]) -> bool:
+    def _are_asked_evenly(most: Counter[int], others: Sequence[Counter[int]]) -> bool:
         # Under a condition every item is asked equally often, while a value that depends on the reply falls at random.
         usual = [(*Counter(group.values()).most_common(1)[0], len(group)) for group in (most, *others)]
         return len({times for times, _, _ in usual}) == 1 and all(items >= _ALIKE * size for _, items, size in usual)

@@ -22,9 +22,9 @@ _VLMEVALKIT = "Failed to obtain answer"
 _NO_ERROR = frozenset({"", "0", "false", "no", "none", "null", "nan", "ok"})
 
 
-def is_failed_call(reply: str) -> bool:
+def is_error_text(reply: str) -> bool:
     return _VLMEVALKIT in reply or bool(_ERROR_TEXT.match(reply[:300]))
 
 
-def is_failure(error_cell: str) -> bool:
+def reports_error(error_cell: str) -> bool:
     return error_cell.lower() not in _NO_ERROR

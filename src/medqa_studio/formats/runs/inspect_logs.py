@@ -107,12 +107,12 @@ def _run(header: Mapping[str, Any], samples: list[Scored | FailedCall | None], *
     # Samples are logged as they finish.
     order = {str(name): index for index, name in enumerate((task.get("dataset") or {}).get("sample_ids") or ())}
 
-    def as_asked(answer: AnswerRecord) -> tuple[int, str, int]:
+    def place_in_task(answer: AnswerRecord) -> tuple[int, str, int]:
         return order.get(answer.sample_id, len(order)), answer.sample_id, answer.epoch
 
     failed = sorted((sample for sample in samples if isinstance(sample, FailedCall)), key=str)
     scored = [sample for sample in samples if isinstance(sample, Scored)]
-    scored.sort(key=lambda one: as_asked(one.answer))
+    scored.sort(key=lambda one: place_in_task(one.answer))
     scorers = _scorers(task, scored)
     version = str((task.get("packages") or {}).get("inspect_ai") or "")
     answers, notes = grade_all([_with_failures(one, scorers) for one in scored], scorers, version)
@@ -131,13 +131,13 @@ def _run(header: Mapping[str, Any], samples: list[Scored | FailedCall | None], *
         answers=answers,
         reducer=str((config.get("epochs_reducer") or ["mean"])[0]),
         unanswered=tuple(failed),
-        calls=tuple(sorted([*answers, *(call.asked for call in failed)], key=as_asked)) if failed else (),
+        calls=tuple(sorted([*answers, *(call.asked for call in failed)], key=place_in_task)) if failed else (),
         notes=tuple(notes),
     )
 
 
 def _scorers(task: Mapping[str, Any], scored: list[Scored]) -> list[str]:
-    """Yields those that gave a score, in the task's order."""
+    """Returns the scorers that gave a score, in the task's order."""
     seen = dict.fromkeys(name for one in scored for name in one.scores)
     # A scorer of several values that fails gives one NaN under its bare name.
     with_parts = {name.rpartition("/")[0] for name in seen}

@@ -11,7 +11,7 @@ from medqa_studio.domain.identity import ID_LENGTH
 from medqa_studio.formats.runs.records import AnswerRecord, FailedCall
 from medqa_studio.formats.runs.verdicts import Score, Scored
 from medqa_studio.formats.tables.degraded import LEVEL_COLUMNS, TYPE_COLUMN, degradation_named
-from medqa_studio.formats.tables.prompts import bare_question, options_in
+from medqa_studio.formats.tables.prompts import bare_question, content_parts, last_turn, options_in
 from medqa_studio.formats.tables.text import storable
 
 _OUR_ID = re.compile(rf"[0-9a-f]{{{ID_LENGTH}}}")
@@ -22,7 +22,7 @@ _IMAGE_NAME = re.compile(r"(?!data:).{1,1000}\.\w{2,5}")
 
 
 def read_sample(sample: Mapping[str, Any]) -> Scored | FailedCall | None:
-    """Returns None for one that Inspect leaves out of its own scores.
+    """Returns the sample's answer or failure; None for one that Inspect leaves out of its own scores.
 
     Raises LookupError, TypeError, AttributeError or ValueError for what is not a sample.
     """
@@ -39,7 +39,9 @@ def read_sample(sample: Mapping[str, Any]) -> Scored | FailedCall | None:
     # A sample that hit a limit has no reply and no error, yet Inspect scores it.
     failed = reply is None and bool(sample.get("error") or not scores)
 
-    parts = _parts(_last_user_content((sample.get("input") or "") if failed else sample["input"]))
+    if not (failed or isinstance(sample["input"], str | list)):
+        raise TypeError("the input is neither text nor messages")
+    parts = last_turn(sample.get("input"))
     images = [_resolve(part["image"], attachments) for part in parts if "image" in part]
     names = [*images, *(metadata.get(key) for key in _IMAGE_KEYS)]
     question, prompt = metadata.get("question"), _said(parts, attachments)
@@ -83,23 +85,6 @@ def _resolve(value: Any, attachments: Mapping[str, str]) -> str:
     return attachments.get(text.removeprefix(_ATTACHMENT), text) if text.startswith(_ATTACHMENT) else text
 
 
-def _last_user_content(prompt: Any) -> Any:
-    # Earlier turns are worked examples. Text and picture may come as two messages in a row.
-    if isinstance(prompt, str):
-        return prompt
-    parts: list[Any] = []
-    for message in reversed(prompt):
-        if message.get("role") == "user":
-            parts[:0] = _parts(message["content"])
-        elif parts:
-            break
-    return parts
-
-
-def _parts(content: Any) -> list[Any]:
-    return [{"type": "text", "text": content}] if isinstance(content, str) else list(content or ())
-
-
 def _said(parts: list[Any], attachments: Mapping[str, str]) -> str:
     return _text("\n".join(_resolve(part["text"], attachments) for part in parts if "text" in part))
 
@@ -109,7 +94,7 @@ def _reply(output: Mapping[str, Any], attachments: Mapping[str, str]) -> str | N
         return _text(_resolve(output["completion"], attachments))
     # Older logs have no completion.
     choices = output.get("choices")
-    return _said(_parts(choices[0]["message"].get("content")), attachments) if choices else None
+    return _said(content_parts(choices[0]["message"].get("content")), attachments) if choices else None
 
 
 def _references(target: Any, shown: tuple[str, ...]) -> tuple[str, ...]:

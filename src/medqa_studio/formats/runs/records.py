@@ -24,11 +24,11 @@ class AnswerRecord:
     image_md5s: tuple[str, ...] = ()  # of the picture files that a log embeds
     sample_id: str = ""  # the harness's own name for the question; its epochs share it
     revision: str = ""  # where our own export came back
-    clean: str = ""  # there too: the item, also if the answer is to one of its variants
+    clean: str = ""  # likewise: the item's id, also in an answer to one of its variants
     epoch: int = 1
     grades: tuple[Grade, ...] = ()  # the file's own verdicts; the first scorer's comes first
     score: float | None = None  # the first scorer's value; None if it gave none or failed
-    failed: bool = False  # the call did, so this is only a question
+    failed: bool = False  # the call failed, so this holds only the question
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class RunRecord:
     answers: tuple[AnswerRecord, ...]
     reducer: str = "mean"  # how the harness folds an item's epochs
     unanswered: tuple[Skipped, ...] = ()  # samples whose model call failed
-    calls: tuple[AnswerRecord, ...] = ()  # if any failed: those among the answers, in the file's order
+    calls: tuple[AnswerRecord, ...] = ()  # answers and failed calls in the file's order; empty if none failed
     notes: tuple[str, ...] = ()  # what the user should know, such as that the log was cut short
     condition: str = REAL
     columns: tuple[str, ...] = ()  # of a table

@@ -9,17 +9,18 @@ from pathlib import Path
 
 from medqa_studio.domain.errors import InputError
 from medqa_studio.domain.identity import ID_LENGTH
+from medqa_studio.domain.items import OPTION_LETTERS
 from medqa_studio.domain.progress import Progress
 from medqa_studio.domain.text import fold, shortened
 from medqa_studio.formats.runs import lmms_eval, vlmevalkit
 from medqa_studio.formats.runs.columns import EXPECTED, ROLES, Columns, find_columns
 from medqa_studio.formats.runs.conditions import ConditionMarks, condition_named
-from medqa_studio.formats.runs.failures import is_failed_call, is_failure
+from medqa_studio.formats.runs.failures import is_error_text, reports_error
 from medqa_studio.formats.runs.records import AnswerRecord, FailedCall, RunRecord
 from medqa_studio.formats.runs.verdicts import Score, Scored, grade_all
 from medqa_studio.formats.tables import ColumnsNeeded, Row, Table, read_table
 from medqa_studio.formats.tables.degraded import degradation_named
-from medqa_studio.formats.tables.options import LETTERS, listed_options, option_named, options_of
+from medqa_studio.formats.tables.options import listed_options, option_named, options_of
 from medqa_studio.formats.tables.prompts import bare_question, options_in
 from medqa_studio.formats.tables.table import quoted
 
@@ -103,8 +104,8 @@ def _is_an_answer(row: Row, columns: Columns) -> bool:
 def _read_row(path: Path, row: Row, columns: Columns, epochs: Mapping[str, str]) -> Scored | FailedCall:
     role = columns.roles.get
     text, epoch = row[role("prediction")], row[role("epoch")]
-    failure = text if is_failed_call(text) and fold(text) != fold(row[role("answer")]) else None
-    if not text and is_failure(row[columns.error]):
+    failure = text if is_error_text(text) and fold(text) != fold(row[role("answer")]) else None
+    if not text and reports_error(row[columns.error]):
         failure = row[columns.error]
     number = _WHOLE_NUMBER.fullmatch(epochs.get(epoch, epoch) or "1")
     if not number and failure is None:
@@ -113,7 +114,7 @@ def _read_row(path: Path, row: Row, columns: Columns, epochs: Mapping[str, str])
     options = (
         options_of(row, columns.lettered)
         or listed_options(row, columns.listed)
-        or dict(zip(LETTERS, options_in(prompt), strict=False))
+        or dict(zip(OPTION_LETTERS, options_in(prompt), strict=False))
     )
     answer = AnswerRecord(
         place=row.place,
@@ -121,7 +122,7 @@ def _read_row(path: Path, row: Row, columns: Columns, epochs: Mapping[str, str])
         item=row[columns.variant] if _OUR_ID.fullmatch(row[columns.variant]) else row[role("item")],
         question=bare_question(prompt),
         references=tuple(option_named(answer, options) or answer for answer in row.several(role("answer"))),
-        options=tuple(options.get(letter, "") for letter in LETTERS if letter <= max(options, default="")),
+        options=tuple(options.get(letter, "") for letter in OPTION_LETTERS if letter <= max(options, default="")),
         degradation=degradation_named(row[columns.degradation_type], row[columns.degradation_level]),
         image_name=next((name for name in row.several(role("image")) if len(name) <= _LONGEST_IMAGE_NAME), ""),
         sample_id=row[columns.sample_id] or row[role("item")],
@@ -180,11 +181,12 @@ def _from_epoch_one(answers: tuple[AnswerRecord, ...]) -> tuple[AnswerRecord, ..
 
 
 def _repeats_as_epochs(answers: tuple[AnswerRecord, ...]) -> tuple[AnswerRecord, ...]:
-    # Only an id shows a repeat: two items may share a question.
-    seen: Counter[tuple[str, ...]] = Counter()
+    # Only an id shows a repeat: two items may share a question. An item's degraded variants share its id.
+    seen: Counter[tuple[object, ...]] = Counter()
     numbered = []
     for answer in answers:
-        key = (answer.item,) if answer.item else (answer.sample_id, answer.question, answer.image_name)
+        name = (answer.item,) if answer.item else (answer.sample_id, answer.question, answer.image_name)
+        key = *name, answer.degradation
         seen[key] += 1
         numbered.append(replace(answer, epoch=seen[key]) if key[0] and seen[key] > answer.epoch else answer)
     return tuple(numbered)

@@ -5,7 +5,7 @@ from typing import Any
 
 from medqa_studio.domain.errors import InputError
 from medqa_studio.formats.tables.json_stream import JsonStream
-from medqa_studio.formats.tables.keyed import Records, keyed_table
+from medqa_studio.formats.tables.keyed import PlacedRecords, keyed_table
 from medqa_studio.formats.tables.table import Number, Table, column_key, place_of
 from medqa_studio.formats.tables.text import TextFile
 
@@ -13,7 +13,7 @@ MAX_DEPTH = 50
 
 
 def read_json_rows(text: TextFile, wanted: frozenset[str], *, glance: bool) -> Table:
-    def records() -> Records:
+    def records() -> PlacedRecords:
         with text.open() as file:
             decoder = json.JSONDecoder(parse_int=Number, parse_float=Number, object_pairs_hook=_without_repeats)
             for place, record in _values(JsonStream(text.path, file, decoder), wanted):
@@ -44,7 +44,7 @@ def _too_deep(record: dict[str, Any]) -> bool:
     return True
 
 
-def _values(stream: JsonStream, wanted: frozenset[str]) -> Records:
+def _values(stream: JsonStream, wanted: frozenset[str]) -> PlacedRecords:
     count = 0
     while mark := stream.peek():
         if mark == "," and count:  # JSONL whose lines end as in an array

@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from contextlib import suppress
 from string import ascii_uppercase
 
+from medqa_studio.domain.items import OPTION_LETTERS
 from medqa_studio.formats.tables.table import Row, Table
 
-LETTERS = "ABCDEFGHIJ"
-OPTION_NAMES = {letter: (f"option {letter}", f"choice {letter}") for letter in LETTERS}
+OPTION_NAMES = {letter: (f"option {letter}", f"choice {letter}") for letter in OPTION_LETTERS}
 
 _LETTER = re.compile(r"\(?([A-J])(?:[).:]\s*(.*))?", re.IGNORECASE | re.DOTALL)
 
@@ -20,7 +20,7 @@ def option_columns(table: Table) -> dict[str, str]:
 
 def options_of(row: Row, columns: Mapping[str, str]) -> dict[str, str]:
     """Returns the text of each option that the row fills, by letter."""
-    return {letter: text for letter in LETTERS if (text := row[columns.get(letter)])}
+    return {letter: text for letter in OPTION_LETTERS if (text := row[columns.get(letter)])}
 
 
 def listed_options(row: Row, column: str | None) -> dict[str, str]:

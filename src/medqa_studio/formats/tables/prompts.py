@@ -1,6 +1,7 @@
 """The question inside a prompt. Only wrapping that is plainly a template is taken off."""
 
 import re
+from typing import Any
 
 _IMAGE_TOKEN = re.compile(r"<(?:image|img|im_start|im_end|im_patch)>", re.IGNORECASE)  # "<image 2>" is MMMU's own text
 _CHAT_TOKEN = re.compile(r"<\|\w+\|>|<(?:start|end)_of_\w+>|\[/?INST\]")
@@ -12,6 +13,26 @@ _AFTER = re.compile(
     r"|Please select the correct answer from the options)",
     re.IGNORECASE,
 )
+
+
+def content_parts(content: Any) -> list[dict[str, Any]]:
+    """Returns a chat message's content as its parts, such as text and pictures."""
+    if isinstance(content, str):
+        return [{"text": content}]
+    return [part for part in content if isinstance(part, dict)] if isinstance(content, list) else []
+
+
+def last_turn(messages: Any) -> list[dict[str, Any]]:
+    """Returns the parts of the user's last turn, which may be several messages. Earlier turns are worked examples."""
+    if not isinstance(messages, list):
+        return content_parts(messages)
+    parts: list[dict[str, Any]] = []
+    for message in reversed(messages):
+        if isinstance(message, dict) and message.get("role") == "user":
+            parts[:0] = content_parts(message.get("content"))
+        elif parts:
+            break
+    return parts
 
 
 def options_in(prompt: str) -> tuple[str, ...]:

@@ -32,7 +32,7 @@ def column_key(name: str) -> str:
 
 
 def place_of(row: int, line: int) -> str:
-    # A spreadsheet counts rows and a text editor lines; both are given where they differ.
+    """Names the row, as a spreadsheet counts, and also the line, as a text editor does, where they differ."""
     return f"row {row}" if row == line else f"row {row} (line {line})"
 
 
@@ -51,11 +51,11 @@ class Row:
         return "" if column is None else _text(self.cells.get(column))
 
     def several(self, column: str | None) -> tuple[str, ...]:
-        """Returns the members of a cell that holds a JSON or Python list; else the cell alone, if it is not empty."""
+        """Returns the cell's members that are not empty."""
         return tuple(filter(None, self.members(column)))
 
     def members(self, column: str | None) -> tuple[str, ...]:
-        """Returns the same as `several`, but an empty member keeps its place."""
+        """Returns the members of a cell that holds a JSON or Python list; else the cell alone."""
         value = None if column is None else self.cells.get(column)
         if isinstance(value, str):
             value = _as_list(value.strip())
@@ -110,10 +110,10 @@ def _json(value: Any) -> str:
         return f"[{', '.join(map(_json, value))}]"
     if isinstance(value, dict):
         return "{" + ", ".join(f"{_json(key)}: {_json(held)}" for key, held in value.items()) + "}"
-    return value if isinstance(value, Number) else json.dumps(value, ensure_ascii=False, default=_unspelled)
+    return value if isinstance(value, Number) else json.dumps(value, ensure_ascii=False, default=_json_fallback)
 
 
-def _unspelled(value: object) -> str:
+def _json_fallback(value: object) -> str:
     return _text(value) if isinstance(value, Embedded) else str(value)
 
 

@@ -62,7 +62,7 @@ def first_bytes(path: Path, count: int = 8) -> bytes:
 
 
 def storable(text: str) -> str:
-    # JSON can spell NUL and half a surrogate pair, as in a reply that was cut off; neither can be stored.
+    """Returns the text without NUL and half surrogate pairs, which JSON can spell and SQLite cannot store."""
     return (text if text.isascii() else _SURROGATE.sub("\ufffd", text)).replace("\0", "")
 
 

@@ -1,17 +1,14 @@
 """XLSX."""
 
-import datetime
-import math
-import re
 import warnings
 import zipfile
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack, closing, contextmanager
-from decimal import ROUND_HALF_UP, Context, Decimal
 from pathlib import Path
 from typing import Any
 
 from medqa_studio.domain.errors import InputError, StudioError
+from medqa_studio.formats.tables.cell_formats import shown
 from medqa_studio.formats.tables.grid import SURE_MATCHES, GridLine, HeaderRow, find_header, to_row, top_of
 from medqa_studio.formats.tables.table import Row, Table, quoted
 from medqa_studio.formats.tables.text import Allowance, reading
@@ -100,50 +97,6 @@ def _lines(path: Path, sheet: Any, *, strict: bool = True) -> Generator[GridLine
                         raise InputError(path, cause, f"row {number}")
             texts = [""] * (max(filled, default=-1) + 1)
             for position, cell in filled.items():
-                texts[position] = _text(cell)
+                texts[position] = shown(cell)
             allowance.spend(len(cells) + _COST_OF_A_CELL * len(texts) + sum(map(len, texts)), f"row {number}")
             yield GridLine(f"row {number}", texts)
-
-
-def _text(cell: Any) -> str:
-    value = cell.value
-    return "" if value is None else shown(value, "" if isinstance(value, str) else cell.number_format or "")
-
-
-_ESCAPED_CONTROL = re.compile(r"_x(00[01][0-9A-Fa-f])_")
-_LITERAL = r'(?:"[^"]*"|\\.|[_*].|\[[^\]]*\]|[ %$€£¥()+-])*'
-_FORMAT = re.compile(rf"({_LITERAL})([#0][#0,]*)(?:\.(0*)(#*))?({_LITERAL})")
-_LITERAL_PART = re.compile(r'"([^"]*)"|\\(.)|\[\$([^\]-]*)[^\]]*\]|[_*].|\[[^\]]*\]')
-_ROUNDING = Context(prec=400, rounding=ROUND_HALF_UP)
-
-
-def shown(value: Any, number_format: str) -> str:
-    if isinstance(value, str):
-        text = _ESCAPED_CONTROL.sub(lambda match: chr(int(match[1], 16)), value)
-        return text.replace("\r\n", "\n").replace("\r", "\n")
-    if isinstance(value, bool):
-        return str(value).upper()
-    if isinstance(value, int | float):
-        return _number(value, number_format)
-    if isinstance(value, datetime.datetime) and value.time() == datetime.time():
-        return value.date().isoformat()
-    return str(value)
-
-
-def _number(value: float, number_format: str) -> str:
-    plain = str(value) if isinstance(value, int) else f"{value:.15g}"
-    match = _FORMAT.fullmatch(number_format.split(";")[0])
-    if not match or (isinstance(value, float) and not math.isfinite(value)) or len(plain) > 100:
-        return plain
-    before, digits, fixed, optional, after = match.groups("")
-    percent = "%" in _LITERAL_PART.sub("", before + after)
-    number = abs(Decimal(plain)) * (100 if percent else 1)
-    number = number.quantize(Decimal(1).scaleb(-min(len(fixed + optional), 30)), context=_ROUNDING)
-    whole, _, fraction = format(number, ",f" if "," in digits.rstrip(",") else "f").partition(".")
-    fraction = fraction.rstrip("0").ljust(len(fixed), "0")
-    text = whole.zfill(digits.count("0")) + ("." + fraction if fraction else "")
-    return ("-" if value < 0 else "") + _literal(before) + text + _literal(after)
-
-
-def _literal(part: str) -> str:
-    return _LITERAL_PART.sub(lambda match: "".join(match.groups("")), part)
