@@ -16,6 +16,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 CONSTRAINTS = ROOT / "packaging" / "constraints.txt"
+ENVIRONMENTS = Path(os.environ.get("MEDQA_ENVIRONMENTS", ROOT))
 OLDEST_PYTHON = (3, 11)
 TOOLS = "[lint,package,scan]"
 
@@ -26,7 +27,7 @@ def main(arguments):
     if arguments[:1] == ["test"]:
         ensure_system(["offscreen"])
         # The tests' references bring pandas, which sqlite-utils would import at every start of the program.
-        python = ensure_environment(ROOT / ".venv-test", "[scan,test]")
+        python = ensure_environment(ENVIRONMENTS / ".venv-test", "[scan,test]")
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
         os.chdir(ROOT)
         # Each worker has a core of its own, so more threads would only wait for each other.
@@ -36,15 +37,15 @@ def main(arguments):
         return hand_over([python, "-m", "pytest", "-n", "logical", "--dist", "worksteal", *quick, *rest])
     if arguments == ["bundle"]:
         ensure_system(["xcb", "wayland"], programs={"objdump": "binutils"})
-        python = ensure_environment(ROOT / ".venv-tools", TOOLS)
+        python = ensure_environment(ENVIRONMENTS / ".venv-tools", TOOLS)
         return hand_over([python, ROOT / "packaging" / "bundle" / "build.py"])
     if arguments == ["tools"]:
         ensure_system(["offscreen"])
-        print(ensure_environment(ROOT / ".venv-tools", TOOLS))
+        print(ensure_environment(ENVIRONMENTS / ".venv-tools", TOOLS))
         return 0
     if opens_the_window(arguments):
         ensure_system(qt_needs().wanted_platforms())
-    python = ensure_environment(ROOT / ".venv", "[scan]")
+    python = ensure_environment(ENVIRONMENTS / ".venv", "[scan]")
     return hand_over([python, "-P", "-m", "medqa_studio", *arguments])
 
 
