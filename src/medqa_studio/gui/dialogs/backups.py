@@ -80,7 +80,7 @@ class BackupScheduler(QObject):
 
 
 def _risk_to(path: Path) -> str:
-    file_system = bytes(QStorageInfo(path).fileSystemType().data()).decode()
+    file_system = bytes(QStorageInfo(str(path)).fileSystemType().data()).decode()
     return synced_folder_warning(path) or network_share_warning(path, file_system) or ""
 
 
