@@ -161,6 +161,12 @@ def test_a_reformat_states_its_limit():
     assert not limit_of(header, coronal, Modality.CT, replace(recipe, type="gaussian_blur"))
 
 
+def test_a_moved_ultrasound_states_that_its_calipers_stay():
+    header, recipe = Header(8, 8), Recipe("object_rotation", 1, 0, Modality.ULTRASOUND, {}, ON_SOURCE)
+    assert "calipers" in limit_of(header, View(""), Modality.ULTRASOUND, recipe)
+    assert not limit_of(header, View(""), Modality.ULTRASOUND, replace(recipe, type="speckle"))
+
+
 @pytest.mark.parametrize("type", ["low_dose", "sparse_view", "object_movement", "exposure", "gaussian_noise"])
 def test_an_old_recipe_is_still_drawn_from_the_picture(type):
     stack = stack_of(HU)

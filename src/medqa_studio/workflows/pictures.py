@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Sequence
 
-from medqa_studio.degradations import find_type
+from medqa_studio.degradations import Category, find_type
 from medqa_studio.domain.images import Header, Modality
-from medqa_studio.domain.variants import IMPORTED, ON_PICTURE, Recipe
+from medqa_studio.domain.variants import IMPORTED, ON_SOURCE, ON_PICTURE, Recipe
 from medqa_studio.domain.views import View
 from medqa_studio.imaging.codec import Picture
 from medqa_studio.imaging.geometry import grid_of, side_letters
@@ -37,6 +37,8 @@ def limit_of(header: Header, view: View, modality: Modality, recipe: Recipe) -> 
     kind, grid = find_type(recipe.type), grid_of(header, view.plane)
     if modality is not Modality.UNKNOWN and not kind.suits(modality):
         return f"This type does not suit {modality.label}"
+    if modality is Modality.ULTRASOUND and kind.category is Category.MOTION and recipe.version == ON_SOURCE:
+        return "The scan moves; its calipers\nand boxes stay where they were"
     moves_in_scan = kind.id == "object_movement" and modality in (Modality.CT, Modality.MRI)
     scanners = {modality} if moves_in_scan else kind.modalities
     # A CT is acquired in axial slices, whichever plane its file holds.
