@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from medqa_studio.degradations import Category, find_type
 from medqa_studio.domain.images import Header, Modality
-from medqa_studio.domain.variants import IMPORTED, ON_SOURCE, ON_PICTURE, Recipe
+from medqa_studio.domain.variants import IMPORTED, ON_PICTURE, ON_SOURCE, Recipe
 from medqa_studio.domain.views import View
 from medqa_studio.imaging.codec import Picture
 from medqa_studio.imaging.geometry import grid_of, side_letters
