@@ -63,7 +63,7 @@ def _build(store: Store, plan: Mapping[str, Any], progress: Progress) -> None:
         examples.append(add_example(author, readers, entry, images))
     progress("Generating questions", 0, 0)
     add_annotations(author, images)
-    author.generating.generate(Wanted(count=plan["generated"]))
+    author.generating.generate(Wanted(tuple(plan["templates"])))
     progress("Grading the example runs", 0, 0)
     add_runs(author, examples, plan["models"])
     rule_a_sample(readers[1], examples, plan["sample"])

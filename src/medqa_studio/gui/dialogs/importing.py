@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from medqa_studio.domain.items import ItemFilter
+from medqa_studio.domain.stages import Stage
 from medqa_studio.domain.summaries import ImagesMissing, ImportSummary
 from medqa_studio.domain.text import counted
 from medqa_studio.formats.tables import ColumnsNeeded
@@ -67,8 +68,8 @@ def import_paths(session: Session, paths: Sequence[Path]) -> None:
             ).ask():
                 return
         else:
-            session.go("library")
             _warn_of_text(session, summary)
+            session.go("library")
             homeless = sorted(_unsplit(session) - unsplit)
             if not _report(session, summary, _POINT_AT_IMAGES if summary.missing_images else "", homeless):
                 return
@@ -96,9 +97,11 @@ def _unsplit(session: Session) -> set[str]:
 
 
 def _warn_of_text(session: Session, summary: ImportSummary) -> None:
-    if summary.added["image"]:
-        session.workspace_wanted.emit("library", lambda library: library.scan_offer.suggest())
-    if summary.added["image"] and (flagged := session.read(session.workflows.privacy.flagged_images)):
+    if not summary.added["image"]:
+        return
+    for stage in (Stage.SCAN, Stage.CLEAR):
+        session.workflows.overview.put_off(stage, False)
+    if flagged := session.read(session.workflows.privacy.flagged_images):
         summary.notes.append(f"{counted(len(flagged), 'image')} may carry burned-in text: see Library › Images.")
 
 

@@ -74,7 +74,8 @@ def cut_packet(session: Session) -> None:
                 raise Cancelled
         path = choose_new_file(dialog, "Save the packet", f"{workflows.path.stem} for {name}.medqa", PROJECT_FILES)
         summary = session.run_job("Making the packet", partial(workflows.packets.cut, path, name, options))
-        session.said.emit(f"{path.name}: {summary}")
+        workflows.overview.note_packet(name)
+        session.did(f"{path.name}: {summary}")
 
     fields = [(field.accessibleName(), field) for field in (reader, split, modality, tag, count, size)]
     parts = (

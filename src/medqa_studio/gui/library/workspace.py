@@ -7,7 +7,6 @@ from PySide6.QtCore import QItemSelectionModel, QSize
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QStackedWidget, QTableView
 
 from medqa_studio.domain.items import Item, ItemFilter
-from medqa_studio.gui.clearing.offer import ScanOffer
 from medqa_studio.gui.dialogs import organising, privacy
 from medqa_studio.gui.errors import guarded
 from medqa_studio.gui.jobs import after_a_pause
@@ -16,6 +15,7 @@ from medqa_studio.gui.library.filters import Filters
 from medqa_studio.gui.library.image_grid import ImageGrid
 from medqa_studio.gui.library.modality_sheet import set_modalities
 from medqa_studio.gui.library.models import ImageModel, ItemModel
+from medqa_studio.gui.library.step_bar import StepBar
 from medqa_studio.gui.library.suspect_order import SuspectOrder
 from medqa_studio.gui.session import Session
 from medqa_studio.gui.theme import em
@@ -72,8 +72,8 @@ class LibraryWorkspace(Workspace):
         self.details = Details(session, self._actions)
         self.order = SuspectOrder(session, self._filter)
         top = boxed(row(self.kind, (self.filters, 1), self.order, margins=(10, 8)), "panel")
-        self.scan_offer, both = ScanOffer(session), beside(self._lists, self.details, "library", 29)
-        self.set_content(boxed(column(self.scan_offer, top, (both, 1), gap=1)))
+        self.step_bar, both = StepBar(session), beside(self._lists, self.details, "library", 29)
+        self.set_content(boxed(column(self.step_bar, top, (both, 1), gap=1)))
         self.filters.changed.connect(guarded(self._filter))
         self.filters.search.returnPressed.connect(lambda: self._list.setFocus())
         self.kind.chosen.connect(guarded(self._switch))
@@ -118,8 +118,10 @@ class LibraryWorkspace(Workspace):
         self._reading.drop()
         self._show_first(self.session.read(self._first_query(whole=bool(self.items.ids))))
         self._list.setFocus()
+        self.step_bar.refresh()
 
     def leave(self) -> None:
+        self.step_bar.stop()
         self._showing.stop()
 
     def select(self, row: int) -> None:
