@@ -10,6 +10,8 @@ import sysconfig
 from importlib.metadata import distributions
 from pathlib import Path
 
+from medqa_studio.bundled import resource_path
+
 HERE = Path(__file__).resolve().parent
 _TERMS = re.compile(r"licen[cs]e|copying|notice|patents", re.I)
 _NAMED_IN_THE_README = ("pyside6_essentials", "shiboken6")  # their wheels hold no terms
@@ -28,7 +30,7 @@ def gather_licences(entries, folder):
             sys.exit(f"{_COMMON_FOLDER / name} is missing. Set MEDQA_LICENCE_TEXTS to a folder with {_COMMON_TERMS}.")
         shutil.copyfile(_COMMON_FOLDER / name, folder / f"{name}.txt")
     sources = {Path(source).resolve() for _, source, kind in entries if source and kind != "SYMLINK"}
-    parts = [_python(), *_packages(sources), *_system_libraries(entries)]
+    parts = [_python(), _font(), *_packages(sources), *_system_libraries(entries)]
     for name, _, files in parts:
         for place, file in files.items():
             (folder / name / place).parent.mkdir(parents=True, exist_ok=True)
@@ -41,6 +43,10 @@ def _python():
     places = Path(sysconfig.get_path("stdlib")), Path(sys.base_prefix)
     terms = next(place / "LICENSE.txt" for place in places if (place / "LICENSE.txt").exists())
     return "Python", platform.python_version(), {"LICENSE.txt": terms}
+
+
+def _font():
+    return "Inter", "(the window's font)", {"LICENSE.txt": resource_path("style/fonts/LICENSE.txt")}
 
 
 def _packages(sources):

@@ -17,12 +17,13 @@ import nibabel
 import numpy as np
 import openpyxl
 import pydicom
-from main_job import STUDY, WORKSPACES, run_commands
+from desktops import desktop
+from main_job import DEMO, STUDY, WORKSPACES, count_reviews, run_commands
 from PIL import Image, ImageDraw
 from program import Program, expect, passed
 from pydicom import uid
 from pydicom.encaps import encapsulate
-from screen import virtual_screen
+from screen import Screen
 
 from medqa_studio.demo import shipped_file
 
@@ -130,29 +131,36 @@ def try_judge(studio):
 
 def try_window(studio, screenshots):
     screenshots.mkdir(exist_ok=True)
-    with virtual_screen() as screen:
-        with screen.window(studio, "Example study", "demo", "--workspace", WORKSPACES[-1]):
+    reviews, disputes = count_reviews(studio), len(studio.json("disputes", DEMO))
+    keys = {"verify": "Return", "adjudicate": "c"}
+    with desktop() as shown_on:
+        screen = Screen(shown_on)
+        with screen.window(studio, Path(DEMO).stem, DEMO, "--as", "reader-c", "--workspace", WORKSPACES[-1]):
             for number, name in enumerate(WORKSPACES, 1):
                 screen.press(f"ctrl+{number}").save(screenshots / f"{name}.png")
+                if name in keys:
+                    screen.press(keys[name])
         starts = []
         for _ in range(3):
             with screen.window(studio, "Example study", "demo") as seconds:
                 starts.append(seconds)
-    passed(f"the demo's window with every workspace; it opens in {min(starts):.2f} s, at best of three")
+    expect(count_reviews(studio) == reviews + 1, "Return to record a verdict")
+    expect(len(studio.json("disputes", DEMO)) == disputes - 1, "C to record a ruling")
+    passed(f"every workspace, and a verdict and a ruling by key; the demo opens in {min(starts):.2f} s, at best")
 
 
 def main(bundle):
     with tempfile.TemporaryDirectory(suffix=" é") as folder:
         copy = shutil.copytree(bundle, Path(folder, bundle.name), symlinks=True)
         programs = copy / "Contents" / "MacOS" if sys.platform == "darwin" else copy
-        studio = Program(shutil.which("medqa-studio", path=programs), Path(folder))
+        commands, window = (shutil.which(name, path=programs) for name in ("medqa-studio", "MedQA Studio"))
+        studio = Program(commands, Path(folder), window)
         size = sum(path.lstat().st_size for path in copy.rglob("*"))
         expect(version("medqa-studio") in studio("--version"), "this checkout's version")
         passed(f"the version; the bundle is {size / 1e6:.0f} MB")
         for trial in (run_commands, try_dicom, try_other_pictures, try_tables, try_exports, try_scan, try_judge):
             trial(studio)
-        if sys.platform == "linux":
-            try_window(studio, bundle.with_name("screenshots"))
+        try_window(studio, bundle.with_name("screenshots"))
 
 
 if __name__ == "__main__":

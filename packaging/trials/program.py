@@ -12,8 +12,9 @@ _KEPT_VARIABLES = ("SYSTEMROOT", "TEMP", "TMP", "TMPDIR", "LANG")
 class Program:
     """It runs in `folder`, which is also its home, with nothing on the path."""
 
-    def __init__(self, executable, folder):
+    def __init__(self, executable, folder, window_executable=None):
         self.executable = executable
+        self.window_executable = window_executable or executable
         self.folder = folder
         self.fault_log = folder / "home" / "faults.log"
         self.environment = {name: os.environ[name] for name in _KEPT_VARIABLES if name in os.environ}
@@ -23,7 +24,7 @@ class Program:
         command = [self.executable, *map(str, arguments)]
         environment = self.environment | variables
         done = subprocess.run(
-            command, cwd=self.folder, env=environment, capture_output=True, text=True, errors="replace", timeout=300
+            command, cwd=self.folder, env=environment, capture_output=True, encoding="utf-8", timeout=300
         )
         expect(done.returncode == 0, f"`{' '.join(command[1:])}` to succeed, but:\n{done.stderr}")
         return done.stdout

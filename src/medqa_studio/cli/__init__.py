@@ -6,6 +6,7 @@ import os
 import re
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 
 from medqa_studio.cli import window
 from medqa_studio.domain.errors import StudioError
@@ -24,7 +25,8 @@ class _ShowVersion(argparse.Action):
 def main(arguments: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            # On Windows a pipe or a file would get the local code page.
+            stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="backslashreplace")
     options = _parse(list(sys.argv[1:] if arguments is None else arguments))
     try:
         status = int(options.run(options) or 0)
@@ -95,7 +97,19 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
         if arguments and window.is_a_mistyped_command(arguments[0]):
             parser.error(f"{arguments[0]!r} is neither a command nor a project; --help lists the commands")
         arguments = [window.OPEN, *arguments]
-    return parser.parse_args(_with_negative_windows_joined(arguments))
+    options = parser.parse_args(_with_negative_windows_joined(arguments))
+    for paths in vars(options).values():
+        if isinstance(paths, list) and all(isinstance(path, Path) for path in paths):
+            paths[:] = [match for path in paths for match in _matches(path)]
+    return options
+
+
+def _matches(path: Path) -> list[Path]:
+    """Windows' shells leave `*.png` to the program. A bracket is no wildcard there."""
+    from glob import glob
+
+    found = [] if os.path.lexists(path) else glob(str(path).replace("[", "[[]"))  # noqa: PTH207 (it may be absolute)
+    return [Path(name) for name in sorted(found)] or [path]
 
 
 def _with_negative_windows_joined(arguments: list[str]) -> list[str]:

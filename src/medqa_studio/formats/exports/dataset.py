@@ -1,19 +1,17 @@
 """What every writer is given."""
 
 import json
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
+from medqa_studio.domain.file_names import legal_name
 from medqa_studio.domain.items import OPTION_LETTERS
 from medqa_studio.domain.progress import Progress
 from medqa_studio.domain.releases import ReleaseRow
 
 IMAGES = "images"
-# `datasets` keeps "all" for itself, and Windows the names of its devices.
-_RESERVED = re.compile(r"all|con|prn|aux|nul|(?:com|lpt)\d")
 _ROWS_A_REPORT = 50
 
 T = TypeVar("T")
@@ -44,7 +42,8 @@ class Dataset:
 def file_stem(split: str) -> str:
     """Returns the split as every loader and file system takes it."""
     stem = split.replace("-", "_").strip("_") or "unsplit"
-    return f"{stem}_split" if _RESERVED.fullmatch(stem) else stem
+    # `datasets` keeps "all" for itself, and Windows the names of its devices.
+    return f"{stem}_split" if stem == "all" or legal_name(stem) != stem else stem
 
 
 def write_json_lines(path: Path, records: Iterable[Mapping[str, Any]]) -> None:

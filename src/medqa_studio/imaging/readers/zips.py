@@ -1,5 +1,6 @@
 """A zip, unpacked to a temporary folder within limits."""
 
+import os
 import shutil
 import tempfile
 import uuid
@@ -8,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from medqa_studio.domain.file_names import legal_name
 from medqa_studio.domain.progress import Progress
 from medqa_studio.imaging.readers.refusals import Unreadable, reading
 from medqa_studio.scratch import UNPACKED, delete_abandoned, tracked
@@ -52,6 +54,8 @@ def unpacked(path: Path, progress: Progress) -> Iterator[Path]:
             names = set[str]()
             for done, member in enumerate(members):
                 progress(f"Unpacking {path.name}", done, len(members))
+                if os.name == "nt":  # elsewhere the name is kept, as a label sheet may give it
+                    member.filename = "/".join(map(legal_name, member.filename.split("/")))
                 # Two members may have one name, or names that only Linux tells apart.
                 name = member.filename.casefold()
                 _extract(archive, member, folder / f"again-{done}" if name in names else folder)
