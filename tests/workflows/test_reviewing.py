@@ -130,7 +130,7 @@ def test_restoring_anothers_words_leaves_them_their_author(project, workflows):
 
 
 def test_counts_and_lists_are_whole_however_many_pieces_they_are_read_in(workflows, monkeypatch):
-    monkeypatch.setattr("medqa_studio.store.file.connection._ITEMS_IN_A_PIECE", 2)
+    monkeypatch.setattr("medqa_studio.store.file.connection.ITEMS_IN_A_PIECE", 2)
     workflows.reviewing.review(items_of(workflows)[1], Verdict.ACCEPT)
     assert [item.number for item in items_of(workflows)] == [1, 2, 3, 4]
     assert workflows.library.counts().status == {"unverified": 3, "verified": 1}

@@ -22,6 +22,10 @@ class Library(Workflow):
     def item_ids(self, wanted: ItemFilter = EVERYTHING, limit: int = -1) -> list[str]:
         return self._store.index.find(wanted, limit)
 
+    def prepare_search(self) -> None:
+        """Makes later searches of a large study quicker. They are right without it."""
+        self._store.index.concordance.prepare()
+
     def items(self, ids: Sequence[str]) -> Iterator[Item]:
         return self._store.items.load(ids)
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from medqa_studio import folders
 from medqa_studio.domain.errors import InputError
+from medqa_studio.domain.file_names import legal_name
 from medqa_studio.domain.identity import content_id
 from medqa_studio.scratch import delete_abandoned
 from medqa_studio.store.exchange import backups
@@ -71,7 +72,8 @@ def scrub_backups(project: ProjectFile) -> None:
 
 def backup_folder(study: str) -> Path:
     # The id comes from a file that anyone may have written.
-    return folders.data_folder() / "backups" / (study if study.isascii() and study.isalnum() else content_id(study))
+    name = study if study.isascii() and study.isalnum() else content_id(study)
+    return folders.data_folder() / "backups" / legal_name(name)
 
 
 def path_tag(project: Path) -> str:

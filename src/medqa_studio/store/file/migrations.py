@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from medqa_studio.domain.identity import to_json
 from medqa_studio.domain.reviews import reader_key
 from medqa_studio.store.file.connection import ProjectFile
-from medqa_studio.store.file.new_files import free_name
+from medqa_studio.store.file.new_files import free_name, named_after
 from medqa_studio.store.file.schema import ADDED_IN_FORMAT_2, CUT_WITH, DERIVED_TABLES, FORMAT_VERSION, STAND_IN
 
 if TYPE_CHECKING:
@@ -64,7 +64,7 @@ def migrate(file: ProjectFile) -> None:
 def keep_older_copy(file: ProjectFile) -> Path:
     """Copies the whole file to `NAME.format-1.medqa` for the release that wrote it, under the write lock."""
     word = f"format-{file.version}"
-    path = file.path.with_name(f"{file.path.stem}.{word}{file.path.suffix}")
+    path = named_after(file.path, word)
     path = free_name(file.path, word) if path.exists() else path
     # A connection that is writing cannot be copied from.
     with closing(ProjectFile(file.path, read_only=True)) as unchanged:

@@ -18,7 +18,7 @@ _Key = TypeVar("_Key", bound=Hashable)
 # A set of a piece's items is a number with a bit for each.
 _BITS = [1 << place for place in range(ITEMS_IN_A_PIECE)]
 _EVERY_ITEM = (1 << ITEMS_IN_A_PIECE) - 1
-_MOST_WORDS = 30  # a text that is part of more words than this is too common to be worth following
+_MOST_WORDS = 200  # to follow a text through more words than this takes longer than SQL does
 _ROWS = (
     f"SELECT number % {ITEMS_IN_A_PIECE}, CAST(words AS BLOB), status, split, modality, tags FROM item_index"
     " WHERE number BETWEEN ? AND ?"
@@ -53,9 +53,10 @@ class Concordance:
         chosen = [f"{name} {value}" for name, value in choices.items() if value is not None]
         parts = sorted((text.encode() for text in texts), key=len, reverse=True)
         pieces = self._current_pieces()
-        for first, _ in self._file.item_pieces():
-            piece = pieces.get(first)
-            if found := piece.matching(chosen, parts) if piece else _EVERY_ITEM:
+        for first, last in self._file.item_pieces():
+            if (piece := pieces.get(first)) is None:
+                yield first, last
+            elif found := piece.matching(chosen, parts):
                 lowest = found & -found
                 yield first + lowest.bit_length() - 1, first + found.bit_length() - 1
 

@@ -37,13 +37,14 @@ class Caches:
         self._erasure.add_tombstones_for_orphans()
         erased = self._erasure.enforce(relabelled)
         self._settle(erased, progress)
-        self._file.write("DELETE FROM item_index WHERE id NOT IN (SELECT id FROM origins)")
+        self._index.delete_erased()
         progress("Updating the item list", 0, 0)
         self.update_for(changed.union(erased))
 
     def rebuild(self, progress: Progress = silent) -> None:
-        for table in ("undone", "standing", "item_index"):
+        for table in ("undone", "standing"):
             self._file.write(f"DELETE FROM {table}")
+        self._index.clear()
         everything = self._file.rows("SELECT DISTINCT subject, topic, scope FROM decisions")
         self.catch_up(map(Register._make, everything), progress=progress)
 

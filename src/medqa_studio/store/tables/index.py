@@ -1,7 +1,8 @@
 """A cache of what lists and queues ask about each item, kept in step within the same transaction."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from itertools import islice
 from typing import Any
 
 from medqa_studio.domain.items import Item, ItemFilter
@@ -12,6 +13,7 @@ from medqa_studio.domain.text import fold
 from medqa_studio.store.file.connection import EACH, ProjectFile, listed
 from medqa_studio.store.history.decisions import Register
 from medqa_studio.store.history.topics import RULES, Stale, Topic
+from medqa_studio.store.queries.concordance import Concordance
 from medqa_studio.store.queries.queue import place_in_queue
 from medqa_studio.store.tables.image_index import ImageIndex, place_in
 from medqa_studio.store.tables.items import Items
@@ -22,6 +24,7 @@ class ItemIndex:
         self._file = file
         self._items = items
         self.images = ImageIndex(file)
+        self.concordance = Concordance(file)
 
     def update_for(self, changed: Collection[Register]) -> None:
         edited = [subject for subject, topic, _ in changed if topic == Topic.REVISION]
@@ -49,20 +52,30 @@ class ItemIndex:
         for item in self._items.load(sorted(ids)):
             rows.append(_row(item))
             uses += [(image, item.number) for image in {view.image for view in item.content.views}]
-        self._file.write(f"DELETE FROM item_index WHERE id IN {EACH}", listed(ids))
+        self._delete(f"id IN {EACH}", listed(ids))
+        self.concordance.forget(row[0] for row in rows)
         self._file.write_many("INSERT INTO item_index VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", sorted(rows))
         self._file.write_many("INSERT INTO item_images VALUES (?, ?)", sorted(uses))
+
+    def delete_erased(self) -> None:
+        self._delete("id NOT IN (SELECT id FROM origins)")
+
+    def clear(self) -> None:
+        self._delete("1")
+
+    def _delete(self, condition: str, *parameters: object) -> None:
+        numbers = self._file.column(f"SELECT number FROM item_index WHERE {condition}", *parameters)
+        self.concordance.forget(numbers)
+        self._file.write(f"DELETE FROM item_index WHERE number IN {EACH}", listed(numbers))
 
     def using(self, images: Sequence[str]) -> list[str]:
         sql = f"SELECT id FROM item_index WHERE number IN (SELECT item FROM item_images WHERE image IN {EACH})"
         return self._file.column(f"{sql} ORDER BY number", listed(images))
 
     def find(self, wanted: ItemFilter, limit: int = -1) -> list[str]:
-        if limit < 0:
-            return [item for (item,) in self._matching("id FROM item_index", wanted, "ORDER BY number")]
-        condition, parameters = _where(wanted)
-        sql = f"SELECT id FROM item_index WHERE {condition} ORDER BY number LIMIT ?"
-        return self._file.column(sql, *parameters, limit)
+        """With a `limit` somebody is waiting for the rows, so it does not give way to the window."""
+        rows = self._matching("id FROM item_index", wanted, f"ORDER BY number LIMIT {limit:d}", is_urgent=limit >= 0)
+        return [item for (item,) in islice(rows, limit if limit >= 0 else None)]
 
     def has_images(self) -> bool:
         return bool(
@@ -102,12 +115,17 @@ class ItemIndex:
             counts[value] = counts.get(value, 0) + count
         return dict(sorted(counts.items()))
 
-    def _matching(self, selected: str, wanted: ItemFilter, ending: str = "") -> list[Any]:
-        condition, parameters = _where(wanted)
-        if wanted.ids is not None or wanted.image:
-            return self._file.rows(f"SELECT {selected} WHERE {condition} {ending}", *parameters)
+    def _matching(self, selected: str, wanted: ItemFilter, ending: str, is_urgent: bool = False) -> Iterator[Any]:
+        """Yields the rows of a query that runs on one piece after another, unless an index leads to the items."""
+        place, texts = _sought(wanted.text)
+        condition, parameters = _where(wanted, place, texts)
+        if wanted.ids is not None or wanted.image or place:
+            yield from self._file.rows(f"SELECT {selected} WHERE {condition} {ending}", *parameters)
+            return
         sql = f"SELECT {selected} WHERE {condition} AND number BETWEEN ? AND ? {ending}"
-        return self._file.scan_items(sql, *parameters)
+        spans = self.concordance.spans(wanted, texts)
+        for span in spans if is_urgent else self._file.giving_way(spans):
+            yield from self._file.rows(sql, *parameters, *span)
 
 
 def _row(item: Item) -> tuple[int, str, str, str, str, int, str, str, bool, str, str, str]:
@@ -132,7 +150,13 @@ def _row(item: Item) -> tuple[int, str, str, str, str, int, str, str, bool, str,
     )
 
 
-def _where(wanted: ItemFilter) -> tuple[str, list[object]]:
+def _sought(text: str) -> tuple[str, list[str]]:
+    """Returns a search's condition on `image_index`, and the texts that an item's words must hold."""
+    place, words = place_in(text)
+    return place, [f"{word}#" if word[0] == "#" and word[1:].isdecimal() else word for word in words.split()[:20]]
+
+
+def _where(wanted: ItemFilter, place: str, texts: Sequence[str]) -> tuple[str, list[object]]:
     tests: list[tuple[str, object]] = [
         ("status = ?", wanted.status),
         ("split = ?", wanted.split),
@@ -140,11 +164,8 @@ def _where(wanted: ItemFilter) -> tuple[str, list[object]]:
         ("instr(tags, ?)", wanted.tag and f"\n{wanted.tag}\n"),
         ("number IN (SELECT item FROM item_images WHERE image = ?)", wanted.image),
         (f"id IN {EACH}", None if wanted.ids is None else listed(wanted.ids)),
+        *(("instr(words, ?)", text) for text in texts),
     ]
-    place, words = place_in(wanted.text)
     there = f"number IN (SELECT item FROM item_images WHERE image IN (SELECT id FROM image_index WHERE {place}))"
-    for word in words.split()[:20]:
-        is_number = word.startswith("#") and word[1:].isdecimal()
-        tests.append(("instr(words, ?)", f"{word}#" if is_number else word))
     tests = [(sql, value) for sql, value in tests if value is not None]
     return " AND ".join([there if place else "1", *(sql for sql, _ in tests)]), [value for _, value in tests]
