@@ -144,7 +144,7 @@ def test_rejections_are_reported_and_a_bad_template_is_withdrawn(sheet, tmp_path
 def test_whoever_saw_the_findings_is_not_blind_to_what_is_generated_from_them(sheet):
     sheet.study.configure({"blind": True})
     seen = sheet.library.image_ids()[0]
-    sheet.annotations.note_shown(seen)
+    sheet.blinding.note_findings_shown(seen)
     sheet.generating.generate(Wanted(count=80))
     assert {item.generated.image for item in items_of(sheet) if not sheet.blinding.next_read(item)} == {seen}
 

@@ -146,6 +146,8 @@ def test_a_packet_takes_no_item_that_a_merge_would_leave_out(project, tmp_path):
 
 BAD_CALLS = {
     "question must be text; it is nan": lambda p: p.add_item("a.png", math.nan, "yes"),
+    "comment must be text": lambda p: p.review("#1", "accept", comment="caf\udce9"),
+    "folder must be text, or a path": lambda p: p.export("a\0b", "csv"),
     "The question is empty": lambda p: p.add_item("a.png", " ", "yes"),
     "no images named 'z.png'": lambda p: p.add_item("z.png", "Q?", "yes"),
     "no slice can be chosen": lambda p: p.add_item("a.png", "Q?", "yes", slice=3),

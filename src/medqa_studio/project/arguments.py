@@ -4,6 +4,7 @@ pydantic would do it, but takes a third of a second to load, which every command
 """
 
 import inspect
+import re
 import reprlib
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence, Set
 from functools import wraps
@@ -37,6 +38,7 @@ _IN_WORDS = {
     Collection: "a list",
     NoneType: "None",
 }
+_UNDECODED = re.compile(r"[\ud800-\udfff]")
 _MISFIT: Any = object()
 
 
@@ -73,6 +75,9 @@ def _fitted(value: Any, hint: Any) -> Any:
         return value
     if kind is UnionType:
         return next((fitted for part in parts if (fitted := _fitted(value, part)) is not _MISFIT), _MISFIT)
+    if kind in (str, PathLike) and isinstance(value, str):
+        # Only a file's name may hold bytes that were never decoded.
+        return _MISFIT if "\0" in value or (kind is str and _UNDECODED.search(value)) else value
     if kind is bool:
         return bool(value) if isinstance(value, Integral) or type(value).__name__ == "bool" else _MISFIT
     if kind in (int, float):

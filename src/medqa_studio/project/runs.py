@@ -40,8 +40,8 @@ class RunMethods(OpenProject):
         """Asks a model what it has not yet answered. If calls fail it raises at the end, and keeps what has arrived."""
         from medqa_studio.endpoint.chat import Sampling
         from medqa_studio.endpoint.server import Endpoint
+        from medqa_studio.formats.prompt_files import read_prompts
         from medqa_studio.workflows.asking.plans import Order
-        from medqa_studio.workflows.asking.prompt_files import read_prompts
         from medqa_studio.workflows.asking.sittings import Tally
 
         endpoint, key = Endpoint(model, base_url, concurrency, timeout), os.environ.get(key_env, "") if key_env else ""

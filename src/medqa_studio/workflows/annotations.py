@@ -9,7 +9,6 @@ from medqa_studio.domain.actions import ActionKind
 from medqa_studio.domain.annotations import ImageFindings
 from medqa_studio.domain.errors import StudioError
 from medqa_studio.domain.images import Image, Region
-from medqa_studio.domain.reviews import reader_key
 from medqa_studio.domain.text import counted
 from medqa_studio.domain.wording import words_for
 from medqa_studio.imaging.voxels import Voxels
@@ -58,13 +57,6 @@ class Annotations(Workflow):
     def version(self) -> int:
         """Returns a number that changes with every action."""
         return annotations.last_action(self._store.file)
-
-    def note_shown(self, image_id: str) -> None:
-        """Records, in a blind study, that the reader knows the answers of what will be generated from this image."""
-        store, seen = self._store, (Topic.SEEN_REFERENCE, image_id, reader_key(self._reader))
-        if store.items.settings().blind and store.file.is_writable and not store.decisions.value(*seen):
-            with self._act(ActionKind.SEEN, "see an image's findings") as action:
-                action.decide(seen[0], image_id, True, seen[2])
 
     def words(self) -> Words:
         return Words(self._store)

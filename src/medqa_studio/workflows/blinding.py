@@ -66,15 +66,13 @@ class Blinding(Workflow):
 
     def note_shown(self, images: Collection[str], level: int = CLEAR, reference_of: Item | None = None) -> None:
         """Records what a screen is about to show, if the study is blind."""
-        store = self._store
-        if not store.items.settings().blind:
-            return
         shown = [(Topic.SEEN_PICTURE, image, picture_scope(level, self._reader)) for image in images]
         shown += [(Topic.SEEN_REFERENCE, reference_of.id, reader_key(self._reader))] if reference_of else []
-        if not all(store.decisions.value(*each) for each in shown) and store.file.is_writable:
-            with self._act(ActionKind.SEEN, "see an item") as action:
-                for topic, subject, scope in shown:
-                    action.decide(topic, subject, True, scope)
+        self._note(shown, "see an item")
+
+    def note_findings_shown(self, image_id: str) -> None:
+        """Records, if the study is blind, that the reader knows the answers of what is generated from this image."""
+        self._note([(Topic.SEEN_REFERENCE, image_id, reader_key(self._reader))], "see an image's findings")
 
     def seen_of(self, items: Sequence[Item]) -> list[Register]:
         """Returns what the reader has seen of these items, for a packet, which lacks the decisions that imply it."""
@@ -108,6 +106,15 @@ class Blinding(Workflow):
                 if seen.is_blind(answer.reader, item, answer.level, moment):
                     found[item.id].append(answer)
         return found
+
+    def _note(self, shown: Sequence[tuple[Topic, str, str]], summary: str) -> None:
+        store = self._store
+        if not store.items.settings().blind:
+            return
+        if not all(store.decisions.value(*each) for each in shown) and store.file.is_writable:
+            with self._act(ActionKind.SEEN, summary) as action:
+                for topic, subject, scope in shown:
+                    action.decide(topic, subject, True, scope)
 
     def _pending(self, images: Collection[str]) -> list[BlindRead]:
         """Returns the next read of each item on these images that has one left."""

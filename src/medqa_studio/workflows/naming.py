@@ -6,9 +6,8 @@ from functools import cached_property
 from medqa_studio.domain.errors import StudioError
 from medqa_studio.domain.items import Item
 from medqa_studio.domain.records import AskedView
-from medqa_studio.domain.text import fold, shortened
+from medqa_studio.domain.text import shortened
 from medqa_studio.domain.views import View
-from medqa_studio.store.history.topics import Topic
 from medqa_studio.store.queries.origins import item_numbered
 from medqa_studio.workflows.base import Workflow
 
@@ -31,14 +30,13 @@ class Naming(Workflow):
     def view(self, image: str, slice_number: int | None, plane: str, window: str) -> View:
         """Returns a view of the image with this id or label, by the rules of a table of items."""
         from medqa_studio.workflows.importing.asked_views import view_of
-        from medqa_studio.workflows.importing.labels import images_by_label
+        from medqa_studio.workflows.importing.labels import images_named
 
-        store = self._store
-        ids = [image] if store.decisions.value(Topic.IMAGE, image) else images_by_label(store).get(fold(image), [])
+        ids = images_named(self._store, image)
         if len(ids) != 1:
             advice = "give an id that `images` lists" if ids else "import it first"
             raise StudioError(f"the project has {len(ids) or 'no'} images named {shortened(image, 60)!r}; {advice}")
-        found = store.images.get(ids[0])
+        found = self._store.images.get(ids[0])
         is_the_only_slice = slice_number == 0 and found.header.slices == 1
         number = "" if slice_number is None or is_the_only_slice else str(slice_number)
         view, unused = view_of(found, AskedView(slice=number, plane=plane, window=window))

@@ -102,7 +102,7 @@ class AnnotationPanel(QWidget):
         self._marking.setEnabled(self.list.currentRow() >= 0)
         self._listing.setVisible(bool(self._entries))
         if lines or self._entries:
-            self._session.workflows.annotations.note_shown(image)
+            self._session.workflows.blinding.note_findings_shown(image)
         self.setVisible(bool(lines or self._entries))
         self._repaint()
 

@@ -173,6 +173,11 @@ def images_by_label(store: Store) -> dict[str, list[str]]:
     return dict(found)
 
 
+def images_named(store: Store, name: str) -> list[str]:
+    """Returns the image with this id, or else those with this label."""
+    return [name] if store.decisions.value(Topic.IMAGE, name) else images_by_label(store).get(fold(name), [])
+
+
 def images_by_md5(store: Store) -> dict[str, list[str]]:
     found, sources = defaultdict(list), store.images.source_md5s()
     for image in store.images.ids():

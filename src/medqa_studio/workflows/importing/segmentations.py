@@ -8,12 +8,11 @@ from medqa_studio.domain.actions import ActionKind
 from medqa_studio.domain.errors import InputError, Skipped
 from medqa_studio.domain.progress import Progress, silent
 from medqa_studio.domain.summaries import ImportSummary
-from medqa_studio.domain.text import counted, fold
+from medqa_studio.domain.text import counted
 from medqa_studio.formats.structure_names import read_structure_names
 from medqa_studio.imaging.readers.finding import find_files
-from medqa_studio.store.history.topics import Topic
 from medqa_studio.workflows.base import Workflow
-from medqa_studio.workflows.importing.labels import images_by_label
+from medqa_studio.workflows.importing.labels import images_named
 from medqa_studio.workflows.importing.structures import SegmentationImporter, SeveralFit
 
 
@@ -33,7 +32,7 @@ class Segmentations(Workflow):
             raise InputError(paths[0], "a packet takes no segmentation; import it in the project")
         if missing := [path for path in paths if not path.exists()]:
             raise InputError(missing[0], "there is no such file or folder")
-        chosen = [image] if store.decisions.value(Topic.IMAGE, image) else images_by_label(store).get(fold(image))
+        chosen = images_named(store, image)
         if image and not chosen:
             raise InputError(store.file.path, f'no image has the label "{image}"')
         given = read_structure_names(names, encoding) if names else None
