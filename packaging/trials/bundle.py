@@ -94,6 +94,24 @@ def try_exports(studio):
     passed("all five exports, and Parquet read back")
 
 
+def try_figures(studio):
+    studio("report", DEMO, "--latex", "paper", "--figures", "paper")
+    kinds = {path.suffix for path in (studio.folder / "paper").iterdir()}
+    expect(kinds == {".tex", ".svg", ".pdf"}, f"tables and figures, not {kinds}")
+    passed("the report's LaTeX tables and figures")
+
+
+def try_packet(studio):
+    studio("packet", DEMO, "packet.medqa", "--for", "reader-d", "--only", "items")
+    before, first = count_reviews(studio), studio.json("items", "packet.medqa")[0]
+    verdict = studio.table("verdict.csv", ("item", "reader", "verdict"), [(first["id"], "reader-d", "accept")])
+    studio("import-reviews", "packet.medqa", verdict, "--as", "reader-d")
+    studio("send-back", "packet.medqa", "back.medqa", "--as", "reader-d")
+    studio("merge", DEMO, "back.medqa")
+    expect(count_reviews(studio) == before + 1, "the packet's verdict to be merged")
+    passed("a packet, sent back and merged")
+
+
 def try_scan(studio):
     picture = Image.new("L", (320, 320))
     ImageDraw.Draw(picture).text((10, 10), "TESTPATIENT 00012345", 255, font_size=18)
@@ -149,6 +167,9 @@ def try_window(studio, screenshots):
     passed(f"every workspace, and a verdict and a ruling by key; the demo opens in {min(starts):.2f} s, at best")
 
 
+TRIALS = try_dicom, try_other_pictures, try_tables, try_exports, try_figures, try_packet, try_scan, try_judge
+
+
 def main(bundle):
     with tempfile.TemporaryDirectory(suffix=" é") as folder:
         copy = shutil.copytree(bundle, Path(folder, bundle.name), symlinks=True)
@@ -158,7 +179,8 @@ def main(bundle):
         size = sum(path.lstat().st_size for path in copy.rglob("*"))
         expect(version("medqa-studio") in studio("--version"), "this checkout's version")
         passed(f"the version; the bundle is {size / 1e6:.0f} MB")
-        for trial in (run_commands, try_dicom, try_other_pictures, try_tables, try_exports, try_scan, try_judge):
+        run_commands(studio)
+        for trial in TRIALS:
             trial(studio)
         try_window(studio, bundle.with_name("screenshots"))
 
