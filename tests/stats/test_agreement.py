@@ -5,7 +5,6 @@ from statsmodels.stats import inter_rater
 
 from medqa_studio.stats.agreement import (
     cohen_kappa,
-    confusion,
     fleiss_kappa,
     gwet_ac1,
     krippendorff_alpha,
@@ -25,10 +24,8 @@ def verdicts(readers, kinds):
 
 
 @pytest.mark.parametrize("kinds", [2, 3, 5])
-def test_confusion_and_cohens_kappa_match_scikit_learn(kinds):
+def test_cohens_kappa_matches_scikit_learn(kinds):
     first, second = verdicts(2, kinds).T
-    counts = confusion(zip(first, second, strict=True))
-    assert [[counts[a, b] for b in range(kinds)] for a in range(kinds)] == confusion_matrix(first, second).tolist()
     assert cohen_kappa(zip(first, second, strict=True)) == pytest.approx(cohen_kappa_score(first, second))
 
 

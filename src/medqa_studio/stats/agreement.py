@@ -4,12 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from itertools import product
 from math import fsum, sqrt
-from typing import TypeAlias, TypeVar
+from typing import TypeAlias
 
 from medqa_studio.domain.report_figures import Estimate
 from medqa_studio.stats.student import critical_t
 
-Verdict = TypeVar("Verdict", bound=Hashable)
 # How many items got each run of verdicts. There are few such runs, however many items there are.
 Patterns: TypeAlias = Mapping[tuple[Hashable, ...], float]
 # For each item, the verdicts that it was given. Items with fewer than two are left out.
@@ -18,11 +17,6 @@ Coefficient: TypeAlias = Callable[[Units], float | None]
 
 _MADE_UP_ITEMS = 2.0
 _NUDGE = 1e-4
-
-
-def confusion(pairs: Iterable[tuple[Verdict, Verdict]]) -> Counter[tuple[Verdict, Verdict]]:
-    """Returns how often each (first, second) pair occurs; one that never does reads 0."""
-    return Counter(pairs)
 
 
 def cohen_kappa(pairs: Units) -> float | None:

@@ -13,6 +13,7 @@ from medqa_studio.store.file.errors import Busy, DamagedFile
 from medqa_studio.store.file.migrations import migrate
 from medqa_studio.store.file.new_files import lay_out, new_file
 from medqa_studio.store.history.erasure import UNCOMPACTED, Erasure
+from medqa_studio.store.queries.state import has_reached, state_of
 
 _ROWS = 500  # a writer waits for one such step at most
 _NUMBERED = ("actions", "images", "frames", "origins", "revisions", "variants", "runs", "predictions", "grades")
@@ -21,23 +22,9 @@ _KEYED = {"decisions": "subject", "image_sources": "image", "tombstones": "id", 
 _OWN_KEYS = ("role", "of", "time", "state", "erasures")
 
 
-def state_of(file: ProjectFile) -> str:
-    """Changes with all that is worth a new backup."""
-    latest = "(SELECT id FROM actions ORDER BY number DESC LIMIT 1)"
-    # `ask` adds answers without an action for each.
-    rows = " + ".join(f"ifnull((SELECT max(rowid) FROM {table}), 0)" for table in ("grades", "predictions"))
-    return str(file.value(f"SELECT ifnull({latest}, '') || '/' || ({rows})"))
-
-
 def erasures_of(file: ProjectFile) -> set[str]:
     """Returns the ids of its masks, purges and relabellings."""
     return set(file.column("SELECT id FROM actions WHERE kind = 'erase'"))
-
-
-def has_reached(file: ProjectFile, state: str) -> bool:
-    """Whether the file has the latest action of that state."""
-    action = state.partition("/")[0]
-    return not action or bool(file.value("SELECT 1 FROM actions WHERE id = ?", action))
 
 
 def is_outdated_copy(path: Path, project: ProjectFile) -> bool:

@@ -28,6 +28,7 @@ from medqa_studio.store.file.new_files import lay_out
 from medqa_studio.store.file.schema import CUT_WITH, STAND_IN
 from medqa_studio.store.history.decisions import IS_FIRST_HEAD, Register
 from medqa_studio.store.history.topics import RULES, STUDY, InPacket, Topic, topics_where
+from medqa_studio.store.tables.frames import ADD_ABSENT
 from medqa_studio.store.tables.packet_items import SETTLED_ELSEWHERE
 
 PAGE_SIZE = 2048
@@ -145,15 +146,14 @@ def _copy_image(source: Store, packet: Store, image: str, excerpt: Excerpt) -> N
     header = source.file.value("SELECT header FROM images WHERE id = ?", image)
     packet.file.write("INSERT INTO images VALUES (NULL, ?, ?, '')", image, header)
     tones = source.file.rows("SELECT image, number, tone FROM frames WHERE image = ?", image)
-    packet.file.write_many("INSERT INTO frames VALUES (?, ?, ?, '', x'')", tones)
+    packet.file.write_many(ADD_ABSENT, tones)
     stack, lacking = source.images.stack(image), source.images.frames.parts(image)
     for number in range(len(tones)):
         part = excerpt.part(number)
         if part == NOTHING or number in lacking:
             continue
         if part is None:
-            select = "SELECT encoding, data FROM frames WHERE image = ? AND number = ?"
-            encoding, data = source.file.rows(select, image, number)[0]
+            encoding, data = source.images.frames.encoded(image, number)
         else:
             encoding, data = codec.encode(only(part, stack.frame(number)))
         packet.images.frames.put(image, number, encoding, data, part)

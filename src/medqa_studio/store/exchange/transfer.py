@@ -15,7 +15,7 @@ from medqa_studio.store.file.schema import STAND_IN
 from medqa_studio.store.history.decisions import DERIVED, Register
 from medqa_studio.store.history.erasure import Erasure
 from medqa_studio.store.history.topics import RULES, Topic
-from medqa_studio.store.tables.frames import Frames
+from medqa_studio.store.tables.frames import ADD_ABSENT, Frames
 
 _ROWS = 2000
 _BLOBS = 8
@@ -175,8 +175,7 @@ class Transfer:
         offered = set(source.column("SELECT id FROM images"))
         new = (offered if wanted is None else offered.intersection(wanted)) - settled
         self._copy("SELECT id, header, patient FROM images", "INSERT INTO images VALUES (NULL, ?, ?, ?)", "id", new)
-        empty_frames = "INSERT INTO frames VALUES (?, ?, ?, '', x'')"
-        self._copy("SELECT image, number, tone FROM frames", empty_frames, "image", new)
+        self._copy("SELECT image, number, tone FROM frames", ADD_ABSENT, "image", new)
         add_sources = "INSERT INTO image_sources SELECT id, ?2 FROM images WHERE id = ?1 ON CONFLICT DO NOTHING"
         for rows in source.batches(_ROWS, "SELECT image, md5 FROM image_sources"):
             target.write_many(add_sources, rows)

@@ -1,4 +1,4 @@
-"""The project file's tables. `docs/project-file.md` explains them."""
+"""The project file's tables. `docs/file-format.md` explains them."""
 
 APPLICATION_ID = 0x4D645141  # "MdQA"
 FORMAT_VERSION = 2

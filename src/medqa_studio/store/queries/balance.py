@@ -5,6 +5,7 @@ from collections import Counter
 from medqa_studio.domain.tags import Facet, Tag
 from medqa_studio.domain.text import answer_key
 from medqa_studio.store.file.connection import ProjectFile
+from medqa_studio.store.tables.index import parse_tags
 
 
 def balance_of(file: ProjectFile, split: str) -> tuple[Counter[str], Counter[Tag]]:
@@ -13,8 +14,8 @@ def balance_of(file: ProjectFile, split: str) -> tuple[Counter[str], Counter[Tag
         SELECT iif(length(answer) < 8, answer, ''), tags, count(*) FROM item_index
         WHERE split = ? AND status != 'rejected' AND number BETWEEN ? AND ? GROUP BY 1, 2
     """
-    answers, tags = Counter[str](), Counter[str]()
-    for answer, lines, count in file.scan_items(sql, split):
+    answers, categories = Counter[str](), Counter[Tag]()
+    for answer, tags, count in file.scan_items(sql, split):
         answers[answer_key(answer)] += count
-        tags.update(dict.fromkeys(filter(None, lines.split("\n")), count))
-    return answers, Counter({tag: n for name, n in tags.items() if (tag := Tag.parse(name)).facet is Facet.CATEGORY})
+        categories.update({tag: count for tag in parse_tags(tags) if tag.facet is Facet.CATEGORY})
+    return answers, categories

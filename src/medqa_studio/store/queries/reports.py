@@ -7,6 +7,7 @@ from medqa_studio.domain.reviews import Verdict
 from medqa_studio.domain.tags import Tag
 from medqa_studio.store.file.connection import ProjectFile
 from medqa_studio.store.history.topics import Topic
+from medqa_studio.store.tables.index import parse_tags
 
 
 class GivenReview(NamedTuple):
@@ -39,7 +40,7 @@ def given_reviews(file: ProjectFile) -> list[GivenReview]:
 
 def tags_by_item(file: ProjectFile) -> dict[str, list[Tag]]:
     rows = file.rows("SELECT id, tags FROM item_index")
-    parsed = {text: [Tag.parse(line) for line in text.split("\n") if line] for text in {text for _, text in rows}}
+    parsed = {text: parse_tags(text) for text in {text for _, text in rows}}
     return {item: parsed[text] for item, text in rows}
 
 
@@ -73,12 +74,3 @@ def revisions_since_replaced(file: ProjectFile, release: str) -> dict[str, str]:
         ) JOIN item_index ON id = subject WHERE revision != was
     """
     return dict(file.rows(sql, release))
-
-
-def high_water_marks(file: ProjectFile) -> tuple[object, ...]:
-    """Returns numbers that change with every action, grade and answer."""
-    (marks,) = file.rows(
-        "SELECT (SELECT id FROM actions ORDER BY number DESC LIMIT 1), (SELECT max(rowid) FROM grades),"
-        " (SELECT count(*) FROM predictions)"
-    )
-    return tuple(marks)

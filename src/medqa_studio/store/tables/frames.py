@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import cache, partial
 
 from medqa_studio.domain.errors import StudioError
 from medqa_studio.domain.identity import to_json
@@ -15,7 +15,7 @@ from medqa_studio.imaging.stack import NOTHING, Part, Stack
 from medqa_studio.store.file.connection import ProjectFile
 
 ABSENT = ""  # the encoding of a frame whose pixels are not in this file
-LACKING = "SELECT image, number FROM frames WHERE encoding = '' UNION SELECT image, number FROM frame_parts"
+ADD_ABSENT = "INSERT INTO frames VALUES (?, ?, ?, '', x'')"  # takes an image, a number and a tone
 _GONE = "This image is no longer in the project."
 
 
@@ -27,14 +27,14 @@ class Frames:
         header = self._file.value("SELECT header FROM images WHERE id = ?", image)
         if header is None:
             raise StudioError(_GONE)
-
-        def fetch(number: int) -> tuple[str, bytes]:
-            sql = "SELECT encoding, data FROM frames WHERE image = ? AND number = ?"
-            for encoding, data in self._file.rows(sql, image, number):
-                return encoding, data
-            raise StudioError(_GONE)
-
+        fetch = partial(self.encoded, image)
         return Stack(Header.from_json(json.loads(header)), self.tones(image), fetch, self.parts(image))
+
+    def encoded(self, image: str, number: int) -> tuple[str, bytes]:
+        sql = "SELECT encoding, data FROM frames WHERE image = ? AND number = ?"
+        for encoding, data in self._file.rows(sql, image, number):
+            return encoding, data
+        raise StudioError(_GONE)
 
     def tones(self, image: str) -> list[Tone]:
         read_tone = cache(lambda text: Tone.from_json(json.loads(text)))
@@ -48,7 +48,7 @@ class Frames:
         return dict.fromkeys(absent, NOTHING) | {row[0]: Part(lines(row[1]), lines(row[2])) for row in rows}
 
     def incomplete_images(self) -> list[str]:
-        return self._file.column(f"SELECT DISTINCT image FROM ({LACKING})")
+        return self._file.column("SELECT image FROM frames WHERE encoding = '' UNION SELECT image FROM frame_parts")
 
     def put(self, image: str, number: int, encoding: str, data: bytes, part: Part | None = None) -> None:
         key = "image = ? AND number = ?"

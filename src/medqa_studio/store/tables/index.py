@@ -16,6 +16,7 @@ from medqa_studio.store.history.topics import RULES, Stale, Topic
 from medqa_studio.store.queries.concordance import Concordance
 from medqa_studio.store.queries.queue import place_in_queue
 from medqa_studio.store.tables.image_index import ImageIndex, place_in
+from medqa_studio.store.tables.images import PRESENT_IMAGES
 from medqa_studio.store.tables.items import Items
 
 
@@ -78,9 +79,7 @@ class ItemIndex:
         return [item for (item,) in islice(rows, limit if limit >= 0 else None)]
 
     def has_images(self) -> bool:
-        return bool(
-            self._file.value(f"SELECT 1 FROM standing WHERE topic = '{Topic.IMAGE}' AND value IS NOT NULL LIMIT 1")
-        )
+        return bool(self._file.value(f"SELECT EXISTS {PRESENT_IMAGES}"))
 
     def images_of(self, wanted: ItemFilter) -> set[str]:
         return self.images_by("''", wanted)[""]
@@ -105,7 +104,7 @@ class ItemIndex:
     def count_by_tag(self, wanted: ItemFilter) -> dict[Tag, int]:
         counts: dict[Tag, int] = {}
         for tags, count in self._count_by("tags", wanted).items():
-            for tag in map(Tag.parse, filter(None, tags.split("\n"))):
+            for tag in parse_tags(tags):
                 counts[tag] = counts.get(tag, 0) + count
         return counts
 
@@ -126,6 +125,10 @@ class ItemIndex:
         spans = self.concordance.spans(wanted, texts)
         for span in spans if is_urgent else self._file.giving_way(spans):
             yield from self._file.rows(sql, *parameters, *span)
+
+
+def parse_tags(column: str) -> list[Tag]:
+    return [Tag.parse(line) for line in column.split("\n") if line]
 
 
 def _row(item: Item) -> tuple[int, str, str, str, str, int, str, str, bool, str, str, str]:

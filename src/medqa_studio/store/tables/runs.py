@@ -15,7 +15,7 @@ from medqa_studio.domain.grades import Grade, Outcome
 from medqa_studio.domain.identity import to_json
 from medqa_studio.domain.runs import REAL, Prediction, Ruling, RulingVerdict, Run, TiedBy
 from medqa_studio.domain.text import without_quotations
-from medqa_studio.store.file.connection import ProjectFile, listed
+from medqa_studio.store.file.connection import EACH, ProjectFile, listed
 from medqa_studio.store.history.decisions import CurrentDecision, Decisions
 from medqa_studio.store.history.topics import Topic
 
@@ -72,7 +72,8 @@ class RunTable:
         self._file.write_many(add, rows)
 
     def parts(self) -> list[RunPart]:
-        return [_part(*row) for row in self._file.rows(f"SELECT * FROM runs WHERE id IN ({_PRESENT}) ORDER BY rowid")]
+        rows = self._file.rows(f"SELECT * FROM runs WHERE id IN ({_PRESENT}) ORDER BY rowid")
+        return [_part(*row) for row in rows]
 
     def all(self) -> list[Run]:
         labels = {standing.subject: standing.value for standing in self._decisions.on(Topic.RUN_LABEL)}
@@ -88,8 +89,7 @@ class RunTable:
         if not items or len(parts) == 1:
             return set()
         rows = self._file.rows(
-            "SELECT item, variant, epoch FROM predictions"
-            " WHERE run IN (SELECT value FROM json_each(?)) AND +item IN (SELECT value FROM json_each(?))",
+            f"SELECT item, variant, epoch FROM predictions WHERE run IN {EACH} AND +item IN {EACH}",
             *(listed(part.id for part in parts), listed(items)),
         )
         return {(item, variant, epoch) for item, variant, epoch in rows}

@@ -5,7 +5,6 @@ from contextlib import closing, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
-from medqa_studio.store.exchange import backups
 from medqa_studio.store.exchange.backup_folder import (
     SUFFIX,
     Backup,
@@ -14,8 +13,10 @@ from medqa_studio.store.exchange.backup_folder import (
     path_tag,
     scrub_backups,
 )
+from medqa_studio.store.exchange.backups import write_backup
 from medqa_studio.store.file.connection import ProjectFile
 from medqa_studio.store.file.errors import Busy
+from medqa_studio.store.queries.state import has_reached, state_of
 from medqa_studio.workflows.base import Workflow
 
 LATEST_KEPT = 5
@@ -47,7 +48,7 @@ class Backups(Workflow):
         """Returns the newest backup of this file with work that it now lacks, as when an old copy replaced it."""
         file = self._store.file
         own = (backup for backup in self.list() if backup.project == file.location)
-        return next((backup for backup in own if not backups.has_reached(file, backup.state)), None)
+        return next((backup for backup in own if not has_reached(file, backup.state)), None)
 
     def is_in_place(self) -> bool:
         # If not, this connection may be all that is left of the project.
@@ -60,11 +61,11 @@ class Backups(Workflow):
 
 def _keep(project: ProjectFile) -> Backup | None:
     own = [backup for backup in backups_of_study(project.study) if backup.project == project.location]
-    if own and own[0].state == backups.state_of(project):
+    if own and own[0].state == state_of(project):
         return None
     now, folder = datetime.now(UTC), backup_folder(project.study)
     path = folder / f"{now:%Y%m%d-%H%M%S-%f}-{path_tag(project.location)}{SUFFIX}"
-    backups.write_backup(project, path, {"of": str(project.location), "time": now.isoformat(timespec="seconds")})
+    write_backup(project, path, {"of": str(project.location), "time": now.isoformat(timespec="seconds")})
     made = Backup.at(path)
     own.insert(0, made)
     last_of_each_day = {backup.time[:10]: backup for backup in reversed(own)}
@@ -72,6 +73,6 @@ def _keep(project: ProjectFile) -> Backup | None:
     with suppress(OSError):
         for backup in own:
             # One that is ahead of the project is the only home of that work.
-            if backup not in kept and backups.has_reached(project, backup.state):
+            if backup not in kept and has_reached(project, backup.state):
                 backup.path.unlink()
     return made

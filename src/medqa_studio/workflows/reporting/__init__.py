@@ -9,7 +9,8 @@ from medqa_studio.domain.report import WHOLE_STUDY, Report, Scope, Section, sect
 from medqa_studio.domain.report_figures import Estimate
 from medqa_studio.domain.reviews import Status
 from medqa_studio.store.history.topics import Topic
-from medqa_studio.store.queries.reports import given_reviews, high_water_marks, items_with, tags_by_item
+from medqa_studio.store.queries.reports import given_reviews, items_with, tags_by_item
+from medqa_studio.store.queries.state import state_of
 from medqa_studio.workflows.base import Workflow, in_bulk
 from medqa_studio.workflows.blinding import Blinding
 from medqa_studio.workflows.degrading import Degrading
@@ -90,7 +91,7 @@ class Reporting(Workflow):
 
     def state(self) -> object:
         # Quick to ask, and equal for as long as the report would be the same.
-        return high_water_marks(self._store.file)
+        return state_of(self._store.file)
 
     def _about_models(self, graded: GradedAnswers, chosen: InScope, leaderboard: Leaderboard) -> Iterator[Section]:
         ranked = leaderboard.ranked

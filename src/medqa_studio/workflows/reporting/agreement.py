@@ -21,7 +21,7 @@ from medqa_studio.stats.agreement import (
 )
 from medqa_studio.store.queries.reports import GivenReview
 from medqa_studio.workflows.reporting.breakdowns import tag_labels
-from medqa_studio.workflows.reporting.units import grouped
+from medqa_studio.workflows.reporting.units import grouped, largest_first
 
 _READ = Column("revisions", "Items", Measure.COUNT)
 _RAW = Column("raw_agreement", "Raw agreement", Measure.RATE)
@@ -65,7 +65,7 @@ def agreement_tables(
     readings: Sequence[Reading], tags: Mapping[str, Sequence[Tag]], readers: Mapping[str, Reader]
 ) -> list[ReportTable]:
     categories = grouped(readings, lambda reading: tag_labels(Facet.CATEGORY, tags[reading.item]))
-    groups = [("All items", list(readings)), *sorted(categories.items(), key=lambda pair: (-len(pair[1]), pair[0]))]
+    groups = [("All items", list(readings)), *largest_first(categories)]
     rows = [_row({"category": label}, group) for label, group in groups if group]
     about = (
         "From each reader's first verdict on a revision, without passes, tie-breaks or its author's own. Cohen's kappa "

@@ -35,7 +35,7 @@ def _table(runs: Sequence[ScoredRun], items: Mapping[str, Item], name: str, show
     key = name.replace("-", "_")
     rows = [
         ReportRow({key: label, "model": model, **units.scores(groups[label])}, units.item_ids(groups[label]))
-        for label in sorted(sizes, key=lambda label: (-len(sizes[label]), label))
+        for label, _ in units.largest_first(sizes)
         for model, groups in by_run.items()
         if label in groups
     ]

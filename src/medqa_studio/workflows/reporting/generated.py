@@ -10,6 +10,7 @@ from medqa_studio.domain.reviews import Status
 from medqa_studio.stats.accuracy import clustered_mean
 from medqa_studio.store import Store
 from medqa_studio.store.queries.annotations import generated_items
+from medqa_studio.workflows.reporting.units import image_of
 
 _TEMPLATE, _SUBJECT = Column("template", "Template"), Column("subject", "Finding or structure")
 _FIGURES = (
@@ -36,7 +37,7 @@ def generated_tables(store: Store) -> Iterator[ReportTable]:
     for counts in generated_counts(items) if groups else ():
         decided = groups[counts.template, counts.subject]
         rejected = [item.status is Status.REJECTED for item in decided]
-        share = clustered_mean(list(map(float, rejected)), [item.content.views[0].image for item in decided])
+        share = clustered_mean(list(map(float, rejected)), list(map(image_of, decided)))
         figures = counts.items, counts.decided, counts.rejected, share, counts.edited
         cells = {"template": counts.template, **{c.key: cell for c, cell in zip(_FIGURES, figures, strict=True)}}
         behind = [item.id for item in decided if item.status is Status.REJECTED]

@@ -1,17 +1,18 @@
 """Each grader against people's rulings."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from medqa_studio.domain.disputes import Case, Reason
+from medqa_studio.domain.disputes import Case
 from medqa_studio.domain.grades import Grade, Outcome
 from medqa_studio.domain.report import Chart, Column, ReportRow, ReportTable, Section, section
 from medqa_studio.domain.report_figures import Cell, Estimate, Measure
 from medqa_studio.domain.text import counted
 from medqa_studio.grading import rules
-from medqa_studio.stats.agreement import cohen_kappa, confusion, raw_agreement, with_interval
+from medqa_studio.stats.agreement import cohen_kappa, raw_agreement, with_interval
 from medqa_studio.workflows.reporting.estimated import MOST_OUT_OF_REACH, is_drawn, sample_of
 
 _GRADER = Column("grader", "Grader")
@@ -103,7 +104,7 @@ def _confusion(tested: Mapping[str, list[_Graded]]) -> ReportTable:
     rows = []
     for name, graded in tested.items():
         ruled = [one for one in graded if one.ruled]
-        counts = confusion((one.said, one.ruled) for one in ruled)
+        counts = Counter((one.said, one.ruled) for one in ruled)
         for said in Outcome:
             if members := [one for one in ruled if one.said is said]:
                 cells = {f"ruled_{ruling}": counts[said, ruling] for ruling in _RULINGS}
@@ -117,7 +118,7 @@ def _confusion(tested: Mapping[str, list[_Graded]]) -> ReportTable:
 
 def _cautions(tested: Mapping[str, list[_Graded]]) -> Iterator[str]:
     cases = {one.case for graded in tested.values() for one in graded}
-    if any(not case.reasons for case in cases) and not any(Reason.AUDIT in c.reasons and c.ruling for c in cases):
+    if any(not case.reasons for case in cases) and not any(is_drawn(case) and case.ruling for case in cases):
         yield "No grader has an error rate until a random sample is ruled: Study › Rule a sample."
     for name, graded in tested.items():
         decided = [one for one in graded if one.said.score is not None]

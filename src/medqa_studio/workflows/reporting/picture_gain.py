@@ -55,7 +55,7 @@ def _rows(other: ScoredRun, pairs: Sequence[tuple[Unit, Unit]]) -> Iterator[Repo
 
     panel = f"Points gained over {other.name}"
     groups = units.grouped(pairs, lambda pair: tag_labels(Facet.CATEGORY, pair[0].item.tags))
-    for label, group in [(_ALL, pairs), *sorted(groups.items(), key=lambda each: (-len(each[1]), each[0]))]:
+    for label, group in [(_ALL, pairs), *units.largest_first(groups)]:
         real, without = zip(*group, strict=True)
         first, second = scores(real), scores(without)
         gain = paired_test([one - two for one, two in zip(first, second, strict=True)], [unit.image for unit in real])

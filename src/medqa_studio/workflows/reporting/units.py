@@ -1,7 +1,7 @@
 """Each run's answers, folded into one set of scores for each thing that was asked."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from operator import attrgetter
@@ -184,6 +184,10 @@ def grouped(members: Iterable[Member], keys: Callable[[Member], Iterable[Key]]) 
         for key in keys(member):
             groups[key].append(member)
     return dict(groups)
+
+
+def largest_first(groups: Mapping[str, list[Member]]) -> list[tuple[str, list[Member]]]:
+    return sorted(groups.items(), key=lambda group: (-len(group[1]), group[0]))
 
 
 def listed(names: Sequence[str]) -> str:
