@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from medqa_studio.domain.advice import advise, turns_on_side
 from medqa_studio.domain.errors import StudioError
 from medqa_studio.domain.items import Content, Kind, split_name
-from medqa_studio.domain.reviews import Verdict, status_of
+from medqa_studio.domain.reviews import Review, Verdict, status_of
 from medqa_studio.domain.tags import Facet, find_modality, find_tag, taxonomy
 from medqa_studio.domain.text import answer_key
 from medqa_studio.domain.views import View
@@ -85,3 +85,23 @@ def test_advice(changes, advice):
 def test_a_side_counts_in_the_question_or_the_answer():
     assert turns_on_side(replace(CONTENT, answer="Left kidney"))
     assert not turns_on_side(replace(CONTENT, question="Is it bright?"))
+
+
+@pytest.mark.parametrize(
+    ("reason", "is_reported"),
+    [
+        ("identifying-content", True),
+        ("Patient identifiable", True),
+        ("not de-identified", True),
+        ("no, not de identified", True),
+        ("not anonymised so identifiable", True),
+        ("lesion not identified, and an identifier in the corner", True),
+        ("structure not identified", False),
+        ("Can’t be clearly identified", False),
+        ("no rib fracture identified", False),
+        ("unable to identify the organ", False),
+        ("organ misidentified", False),
+    ],
+)
+def test_a_rejection_reports_an_identifier_only_if_it_may_mean_one(reason, is_reported):
+    assert Review("reader", Verdict.REJECT, reason).reports_identifier is is_reported

@@ -103,11 +103,13 @@ def test_in_a_folder_binary_maps_are_tied_and_never_become_images(tmp_path):
         assert is_the_label_map(voxels_of(workflows_of(project)))
 
 
-def test_a_png_beside_its_picture_is_tied_to_it(tmp_path):
+@pytest.mark.parametrize("is_a_layer", [False, True])
+def test_a_png_beside_its_picture_is_tied_to_it(tmp_path, is_a_layer):
     project, workflows = pictured(tmp_path, 2)
     mask = np.zeros((64, 96), np.uint8)
     mask[10:20, 30:50] = 255
-    Image.fromarray(mask).save(tmp_path / "images" / "1_mask.png")
+    red_layer = np.dstack([np.full((64, 96, 3), (255, 0, 0), np.uint8), mask])
+    Image.fromarray(red_layer if is_a_layer else mask).save(tmp_path / "images" / "1_mask.png")
     with project:
         assert "Added 1 structure." in project.import_paths(tmp_path / "images")
         assert np.array_equal(*voxels_of(workflows, workflows.library.all_images()[1]).values(), [mask > 0])

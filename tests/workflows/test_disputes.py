@@ -1,4 +1,5 @@
 import pytest
+from PIL import Image
 
 from medqa_studio import StudioError
 from medqa_studio.domain.runs import RulingVerdict
@@ -7,7 +8,7 @@ from medqa_studio.project import workflows_of
 
 from support.copies import edit
 from support.judge_server import JudgeServer, verdict
-from support.projects import add_run, items_of, make_project, write_table
+from support.projects import add_run, items_of, make_project, picture, write_table
 
 RIGHT = ["yes", "left", "chest x-ray", "B"]
 
@@ -159,3 +160,16 @@ def test_the_studys_settings_and_an_items_tolerance_reach_the_rules(tmp_path):
         workflows.study.configure({"broader": "correct"})
         edit(workflows, items_of(workflows)[1], tolerance=5)
         assert [case.score for case in workflows.grading.grade().cases.values()] == [1, 1]
+
+
+def test_the_judge_grades_every_item_that_differs_only_in_its_history(workflows, tmp_path):
+    asked = {"image": "a.png", "question": "What is the lesion?", "answer": "abscess"}
+    Image.fromarray(picture(7)).save(tmp_path / "a.png")
+    table = write_table(tmp_path / "histories.csv", [{**asked, "history": text} for text in ("Fever", "Trauma")])
+    workflows.importing.import_paths([table])
+    rows = [{"item": item.id, "prediction": "pus"} for item in items_of(workflows) if item.content.history]
+    workflows.runs.import_run(write_table(tmp_path / "run.csv", rows))
+    with JudgeServer(verdict("correct")) as server:
+        workflows.grading.ask_judge(Judge("referee", server.url))
+    assert [case.verdict_of("judge:referee") for case in workflows.grading.grade().cases.values()] == ["correct"] * 2
+    assert len(server.requests) == 1

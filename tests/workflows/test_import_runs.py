@@ -127,3 +127,12 @@ def test_a_run_that_fits_nothing_is_refused(workflows, tmp_path):
     with pytest.raises(InputError, match="none of its answers"):
         workflows.runs.import_run(write_table(tmp_path / "run.csv", [{"question": "Unheard of?", "prediction": "yes"}]))
     assert workflows.runs.all() == []
+
+
+def test_an_answer_keeps_its_listed_verdict_when_the_options_are_reordered(workflows, tmp_path):
+    item = next(item for item in items_of(workflows) if item.content.options)
+    letter = "ABC"[item.content.options.index(item.content.answer)]
+    workflows.runs.import_run(write_table(tmp_path / "run.csv", [{"item": item.id, "prediction": letter}]))
+    first, *others = item.content.options
+    workflows.authoring.save(replace(Draft.of(item), content=replace(item.content, options=(*others, first))))
+    assert [(row["verdict"], row["score"]) for row in workflows.runs.answers()] == [("correct", 1.0)]

@@ -1,5 +1,6 @@
 """Readers' verdicts, and the status that they give."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -10,6 +11,10 @@ from medqa_studio.domain.errors import StudioError
 from medqa_studio.domain.text import fold
 
 LONGEST_READER_NAME = 80
+_NOT_MADE_OUT = re.compile(
+    r"(?:\b(?:not|cannot|\w+n['’]t|unable|hard|difficult|impossible)(?: (?:be|been|to|able|possible|clearly|well))* "
+    r"|\b(?:un|mis))identif(?:y|ied|iable)\b|\bno(?: \w+){1,3}(?<! de) identified\b"
+)
 _SPELT_ALIKE = str.maketrans("ı’‘ʼ`‐–", "i''''--")
 
 
@@ -46,8 +51,8 @@ class Review:
 
     @property
     def reports_identifier(self) -> bool:
-        # An imported table's own words count too.
-        return self.verdict is Verdict.REJECT and "identif" in self.reason.lower()
+        # An imported table's own words count too, unless they only say that something could not be made out.
+        return self.verdict is Verdict.REJECT and "identif" in _NOT_MADE_OUT.sub("", fold(self.reason))
 
     @property
     def summary(self) -> str:

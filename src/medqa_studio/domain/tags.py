@@ -1,4 +1,4 @@
-"""Tags: VQA-RAD's categories, MedQ-Deg's capabilities, publishers' sub-tasks a project's own; and modalities' names."""
+"""Tags (VQA-RAD's categories, MedQ-Deg's capabilities, sub-tasks and a project's own), and modalities' names."""
 
 import re
 from dataclasses import dataclass

@@ -35,6 +35,11 @@ def printable_line(text: str) -> str:
     return "".join(filter(str.isprintable, " ".join(text.split())))
 
 
+def encodable(text: str) -> str:
+    """Puts ? for half a surrogate pair, as JSON or a file's name from an old disc may hold, and UTF-8 cannot."""
+    return text.encode(errors="replace").decode()
+
+
 def without_quotations(json_text: str) -> str:
     """Returns JSON whose strings have “…” in place of all that they had in curly quotes."""
     return _QUOTATION.sub("“…”", json_text)

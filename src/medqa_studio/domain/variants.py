@@ -95,9 +95,14 @@ class PlannedType:
         return len(self.counted_reviews) >= self.readers
 
     @property
+    def dropped(self) -> DropReason | None:
+        """The reason of the first reader who dropped it."""
+        return next((review.dropped for review in self.reviews if review.dropped), None)
+
+    @property
     def is_kept(self) -> bool:
         """Whether enough readers have judged it, and none has dropped it."""
-        return self.is_settled and not any(review.dropped for review in self.reviews)
+        return self.is_settled and not self.dropped
 
     def review_by(self, reader: str) -> VariantReview | None:
         return next((review for review in self.counted_reviews if same_reader(review.reader, reader)), None)

@@ -50,9 +50,8 @@ class View:
     window: Window | None = None  # None is the file's own
     marks: tuple[Mark, ...] = ()
     masks: str = ""  # Image.masks when the view was made: a masked picture is another picture
-    last_slice: int | None = (
-        None  # with it, the view is the range from `slice` to here, and its marks are on each frame
-    )
+    # With this, the view is the range from `slice` to here, and its marks are on each frame.
+    last_slice: int | None = None
     frames: int = 0  # how many evenly spaced slices of a range are given; 0 is all
     crop: Region | None = None  # in the pixels of the whole picture, once they are square
     caption: str = ""  # part of the prompt

@@ -13,7 +13,7 @@ from medqa_studio.domain.errors import Cancelled, StudioError
 from medqa_studio.domain.progress import Progress
 from medqa_studio.endpoint.faults import Fault, FaultKind
 from medqa_studio.endpoint.keys import clean_key, fit_to_keep
-from medqa_studio.endpoint.retrying import Reply, Retrier, Stopped
+from medqa_studio.endpoint.retrying import GetReply, Retrier, Stopped
 from medqa_studio.endpoint.server import Endpoint
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ class Batch(Generic[Case, Result]):
     """`ask` runs in a worker, and returns a case's result or raises a Fault."""
 
     def __init__(
-        self, endpoint: Endpoint, key: str | None, ask: Callable[[Reply, Case], Result], key_advice: str
+        self, endpoint: Endpoint, key: str | None, ask: Callable[[GetReply, Case], Result], key_advice: str
     ) -> None:
         self._endpoint, self._key, self._ask, self._key_advice = endpoint, clean_key(key), ask, key_advice
         self._retrier = Retrier()

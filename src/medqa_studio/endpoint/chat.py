@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from medqa_studio.domain.text import encodable
 from medqa_studio.endpoint.dialect import Dialect
 from medqa_studio.endpoint.faults import Fault, FaultKind, message_in
 
@@ -60,7 +61,7 @@ def read_reply(body: bytes) -> Reply:
     text = text or (FILTERED if ending == "content_filter" else "")
     usage = reply["usage"] if isinstance(reply.get("usage"), dict) else {}
     sent, got = (n if type(n := usage.get(name)) is int else 0 for name in ("prompt_tokens", "completion_tokens"))
-    return Reply(text.encode(errors="replace").decode(), sent, got, ending == "length")
+    return Reply(encodable(text), sent, got, ending == "length")
 
 
 def is_only_thinking(text: str) -> bool:

@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 
 from medqa_studio.domain.errors import StudioError
+from medqa_studio.domain.text import printable_line, shortened
 from medqa_studio.endpoint.address import clean_address, is_openai
 
 REASON_LENGTH = 500
@@ -53,9 +54,7 @@ def clean_key(key: str | None) -> str:
 
 def fit_to_keep(text: str, key: str) -> str:
     """Returns one short, printable line without the key."""
-    line = "".join(filter(str.isprintable, " ".join(text.split())))
-    line = without_key(line[: REASON_LENGTH * 4], key)
-    return line if len(line) <= REASON_LENGTH else line[: REASON_LENGTH - 1] + "…"
+    return shortened(without_key(printable_line(text)[: REASON_LENGTH * 4], key), REASON_LENGTH)
 
 
 def without_key(text: str, key: str) -> str:

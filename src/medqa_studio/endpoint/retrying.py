@@ -14,7 +14,7 @@ WAITS = (1.0, 2.0, 5.0, 12.0)  # seconds before each retry, unless the server na
 
 Send: TypeAlias = Callable[[dict[str, Any]], bytes]
 Request: TypeAlias = Callable[[Dialect], dict[str, Any]]
-Reply: TypeAlias = Callable[[Request], bytes]  # or it raises a Fault
+GetReply: TypeAlias = Callable[[Request], bytes]  # or it raises a Fault
 
 
 class Stopped(Exception):
@@ -31,7 +31,7 @@ class Retrier:
         self._quiet_until = 0.0
         self._lock = threading.Lock()
 
-    def through(self, send: Send) -> Reply:
+    def through(self, send: Send) -> GetReply:
         return partial(self._reply, send)
 
     def _reply(self, send: Send, request: Request) -> bytes:

@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from medqa_studio.domain.errors import InputError, Skipped
+from medqa_studio.domain.image_names import IMAGE_SUFFIX_PATTERN
 from medqa_studio.domain.records import ItemRecord, PictureSource
 from medqa_studio.formats.items import ItemFile, format_at_a_glance, llava, plain, read_items
 from medqa_studio.formats.tables import Table, read_table, text_file
@@ -19,7 +20,7 @@ _MD5_COLUMNS = ("md5", "md5sum", "image md5", "md5 hash", "hash", "checksum")
 _MD5 = re.compile(r"[0-9a-fA-F]{32}")
 _MD5SUM_LINE = re.compile(r"\\?(?P<md5>[0-9a-fA-F]{32})\s+\*?(?P<name>\S.*)")
 _BSD_MD5_LINE = re.compile(r"MD5 ?\((?P<name>.+)\) ?= (?P<md5>[0-9a-fA-F]{32})")
-_IMAGE_NAME = re.compile(r"(.+\.(?:dcm|dicom|ima|nii|nii\.gz|png|jpe?g|tiff?|bmp|webp|gif))(?: +\S+)*?", re.IGNORECASE)
+_IMAGE_NAME = re.compile(rf"(.+(?:{IMAGE_SUFFIX_PATTERN}|\.nii\.gz|\.gif))(?: +\S+)*?", re.IGNORECASE)
 _JSON_STRINGS = re.compile(r'\[\s*"')
 _SEPARATORS = "\t;,|"
 _LONGEST_LINE = 8192

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from medqa_studio.domain.grades import Grade, Outcome
-from medqa_studio.grading.extraction import chosen_option, final_answer, yes_or_no
+from medqa_studio.grading.extraction import chosen_option, final_answer, option_letter, yes_or_no
 from medqa_studio.grading.text import normalise
 
 GRADER = "exact"
@@ -14,7 +14,7 @@ def grade_exact(reference: str, prediction: str, options: Sequence[str] = (), ac
     """Grades by equal words. For a choice item, `reference` is the right option's text."""
     right = {normalise(text) for text in (reference, *accepted)} - {""}
     if options and (index := chosen_option(prediction, options)) is not None:
-        return _grade(normalise(options[index]) in right, f"Chooses option {chr(ord('A') + index)}.")
+        return _grade(normalise(options[index]) in right, f"Chooses option {option_letter(index)}.")
     if right & {"yes", "no"} and (said := yes_or_no(prediction)) is not None:
         word = "yes" if said else "no"
         if word in right or right <= {"yes", "no"}:

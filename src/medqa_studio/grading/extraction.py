@@ -112,6 +112,7 @@ def chosen_option(text: str, options: Sequence[str]) -> int | None:
     for index, wording in enumerate(wordings):
         if _index(answer[0]) == index and answer[1:2].isspace() and normalise(answer[2:]) == wording:
             return index
+    # An option such as "yes, on the left" sorts after "yes", and then the word alone does not tell.
     if sorted(wordings)[-1:] == ["yes"] and "no" in wordings and (said := yes_or_no(text)) is not None:
         return wordings.index("yes" if said else "no")
     return _only_one_named(answer, wordings)
@@ -121,7 +122,11 @@ def reply_choosing(option: str, options: Sequence[str]) -> str:
     """Returns the option's text, or its letter where that text would be read as another option's letter."""
     if option not in options or chosen_option(option, options) == options.index(option):
         return option
-    return chr(ord("A") + options.index(option))
+    return option_letter(options.index(option))
+
+
+def option_letter(index: int) -> str:
+    return chr(ord("A") + index)
 
 
 def _index(letter: str) -> int:
@@ -135,7 +140,7 @@ def _stands_by(index: int, rest: str, wordings: list[str]) -> bool:
         return True
     if _SECOND_LETTER.match(rest) or said in wordings:
         return False
-    following = re.search(rf"(?:^|[\s(]){chr(ord('a') + index + 1)}[.):] (.*)", rest, re.S)
+    following = re.search(rf"(?:^|[\s(]){option_letter(index + 1).lower()}[.):] (.*)", rest, re.S)
     return not (following and index + 1 < len(wordings) and normalise(following[1]).startswith(wordings[index + 1]))
 
 

@@ -94,13 +94,18 @@ def grid_of(header: Header, plane: Plane | None) -> Grid:
     right, down = header.orientation
     stored = np.array([np.cross(right, down), down, right])
     wanted_down, wanted_right = _DOWN_AND_RIGHT[plane]
-    agreement = np.array([np.cross(wanted_right, wanted_down), wanted_down, wanted_right]) @ stored.T
-    axes = max(permutations(range(3)), key=lambda order: np.abs(agreement[range(3), order]).sum())
-    signs = tuple(1 if agreement[place, axis] >= 0 else -1 for place, axis in enumerate(axes))
+    axes, signs = nearest_axes(np.array([np.cross(wanted_right, wanted_down), wanted_down, wanted_right]), stored)
     slices, rows, columns = ((header.slices, header.rows, header.columns)[axis] for axis in axes)
     _, row_mm, column_mm = ((header.slice_spacing, *header.spacing)[axis] for axis in axes)
     _, down, right = (tuple((stored[axis] * sign).tolist()) for axis, sign in zip(axes, signs, strict=True))
     return Grid(slices, rows, columns, row_mm / column_mm, (row_mm, column_mm), (right, down), axes, signs)
+
+
+def nearest_axes(wanted: np.ndarray, stored: np.ndarray) -> tuple[tuple[int, ...], tuple[int, ...]]:
+    """Returns which of three stored directions lies nearest to each wanted one, and -1 where it runs backwards."""
+    agreement = wanted @ stored.T
+    axes = max(permutations(range(3)), key=lambda order: np.abs(agreement[range(3), order]).sum())
+    return axes, tuple(1 if agreement[place, axis] >= 0 else -1 for place, axis in enumerate(axes))
 
 
 def side_letters(grid: Grid) -> tuple[str, str, str, str] | None:

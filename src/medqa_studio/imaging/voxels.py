@@ -10,6 +10,7 @@ from typing import Self, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from medqa_studio.domain.groups import Groups
 from medqa_studio.domain.images import Region
 from medqa_studio.imaging.codec import Pixels, zstd
 
@@ -50,14 +51,11 @@ class Section:
         starts, stops = self.rows * width + self.starts, self.rows * width + self.stops
         firsts = np.searchsorted(stops, starts - width, "right").tolist()
         ends = np.searchsorted(starts, stops - width, "left").tolist()
-        parents, pieces = list(range(len(starts))), len(starts)
+        pieces = Groups[int]()
         for run, (first, end) in enumerate(zip(firsts, ends, strict=True)):
             for above in range(first, end):
-                while parents[above] != above:
-                    parents[above] = above = parents[parents[above]]
-                if above != run:
-                    parents[above], pieces = run, pieces - 1
-        return pieces == 1
+                pieces.join(run, above)
+        return len(set(map(pieces.root, range(len(starts))))) == 1
 
     def longest_diameter(self, spacing: tuple[float, float]) -> float:
         """Returns the mm between the two pixels that are furthest apart, from outer edge to outer edge."""
@@ -111,9 +109,8 @@ class Voxels:
         lengths, size = self.runs[:, 1] - self.runs[:, 0], self.shape[axis]
         if axis < 2:
             return np.bincount(np.divmod(lines, self.shape[1])[axis], lengths, size).astype(np.int64)
-        return (np.bincount(starts, minlength=size + 1) - np.bincount(starts + lengths, minlength=size + 1)).cumsum()[
-            :-1
-        ]
+        steps = np.bincount(starts, minlength=size + 1) - np.bincount(starts + lengths, minlength=size + 1)
+        return steps.cumsum()[:-1]
 
     def on(self, index: int) -> Section | None:
         if not (0 <= index < self.shape[0] and self.areas[index]):

@@ -30,7 +30,7 @@ class Naming(Workflow):
     def view(self, image: str, slice_number: int | None, plane: str, window: str) -> View:
         """Returns a view of the image with this id or label, by the rules of a table of items."""
         from medqa_studio.workflows.importing.asked_views import view_of
-        from medqa_studio.workflows.importing.labels import images_named
+        from medqa_studio.workflows.importing.known_images import images_named
 
         ids = images_named(self._store, image)
         if len(ids) != 1:

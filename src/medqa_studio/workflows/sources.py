@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from medqa_studio.bundled import resource_json
 from medqa_studio.domain.actions import ActionKind
 from medqa_studio.domain.errors import StudioError
+from medqa_studio.domain.items import Item
 from medqa_studio.store.history.topics import STUDY, Topic
 from medqa_studio.store.queries.origins import sources_in_use
 from medqa_studio.workflows.base import Workflow
@@ -20,6 +21,10 @@ class Source:
     licence: str
     citation: str = ""
     corrected: bool = False  # the licence is the project's own entry
+
+    def public_id(self, item: Item) -> str | None:
+        # Outside a published benchmark, an id is whatever its owner typed: perhaps a file name or record number.
+        return item.source_id if self.citation else None
 
 
 class Sources(Workflow):

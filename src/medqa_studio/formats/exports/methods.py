@@ -53,7 +53,7 @@ def _verdicts(verification: Verification) -> Iterator[str]:
     yield f"The released items have {counted(total, 'verdict')} from {counted(len(readers), 'reader')} ({spread})."
     if imported:
         share = "Every verdict was" if imported == total else f"Of the verdicts, {_were(imported)}"
-        yield f"{share} imported from a table, and the project has no record of how those were made."
+        yield f"{share} imported from a table or a script, and the project has no record of how those were made."
     if (made_here := total - imported) and verification.blind:
         yield (
             f"For {verification.blind:,} of the {counted(made_here, 'verdict')} given in MedQA Studio,"

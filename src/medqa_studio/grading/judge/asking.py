@@ -7,7 +7,7 @@ from medqa_studio.domain.progress import Progress, silent
 from medqa_studio.endpoint.batch import Batch
 from medqa_studio.endpoint.faults import Fault, FaultKind
 from medqa_studio.endpoint.keys import clean_key, fit_to_keep
-from medqa_studio.endpoint.retrying import Reply
+from medqa_studio.endpoint.retrying import GetReply
 from medqa_studio.grading.judge.keys import KEY_VARIABLE
 from medqa_studio.grading.judge.prompt import REPLY_TOKENS, THINKING_TOKENS, JudgeCase, request_for
 from medqa_studio.grading.judge.replies import read_verdict, was_still_thinking
@@ -36,7 +36,7 @@ class _Asker:
     def __init__(self) -> None:
         self._tokens = REPLY_TOKENS
 
-    def ask(self, reply: Reply, case: JudgeCase) -> tuple[Outcome, str]:
+    def ask(self, reply: GetReply, case: JudgeCase) -> tuple[Outcome, str]:
         """Returns the verdict and its reason, or raises a Fault."""
         if sum(map(len, (case.question, case.reference, case.prediction, *case.accepted))) > MAX_CASE_CHARACTERS:
             raise Fault(FaultKind.CASE, f"Not sent: the text is over {MAX_CASE_CHARACTERS:,} characters long")
@@ -47,7 +47,7 @@ class _Asker:
                 raise
         return read_verdict(self._reply(reply, case, again=True), case.prediction)
 
-    def _reply(self, reply: Reply, case: JudgeCase, again: bool) -> bytes:
+    def _reply(self, reply: GetReply, case: JudgeCase, again: bool) -> bytes:
         tokens = self._tokens
         body = reply(lambda dialect: request_for(case, dialect, again, tokens))
         if tokens < THINKING_TOKENS and was_still_thinking(body):

@@ -8,18 +8,19 @@ from medqa_studio.domain.grades import Grade, Outcome
 from medqa_studio.domain.items import Item
 from medqa_studio.domain.settings import parse_setting
 from medqa_studio.domain.text import shortened
-from medqa_studio.grading.extraction import chosen_option, final_answer, yes_or_no
+from medqa_studio.grading.extraction import chosen_option, final_answer, option_letter, yes_or_no
+from medqa_studio.grading.rules.acronyms import spell_out
 from medqa_studio.grading.rules.case import Leniency, Verdict
 from medqa_studio.grading.rules.closed import judge_closed
-from medqa_studio.grading.rules.doubts import other_viewpoint
 from medqa_studio.grading.rules.expectation import expect, read_question
-from medqa_studio.grading.rules.lexicon import Lexicon, lexicon_with, spell_out
+from medqa_studio.grading.rules.lexicon import Lexicon, lexicon_with
 from medqa_studio.grading.rules.quantities import SCALES
 from medqa_studio.grading.rules.reading import read
 from medqa_studio.grading.rules.relevance import remark_instead, unrelated, without_instruction
 from medqa_studio.grading.rules.shortfall import ADDS
 from medqa_studio.grading.rules.tolerance import judge_within
 from medqa_studio.grading.rules.verdicts import judge_open
+from medqa_studio.grading.rules.viewpoint import other_viewpoint
 from medqa_studio.grading.text import normalise
 
 GRADER = "rules"
@@ -103,7 +104,7 @@ def _judge_choice(
     right = {normalise(reference) for reference in references}
     if (index := chosen_option(prediction, options)) is not None:
         outcome = Outcome.CORRECT if normalise(options[index]) in right else Outcome.INCORRECT
-        return outcome, f"Chooses option {chr(ord('A') + index)}."
+        return outcome, f"Chooses option {option_letter(index)}."
     answer = final_answer(prediction)
     outcome, reason = _judge(question, references, answer, lexicon, leniency)
     wrong = [option for option in options if normalise(option) not in right]

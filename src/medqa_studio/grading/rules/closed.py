@@ -52,7 +52,7 @@ def _implied(question: Question, clause: Clause, lexicon: Lexicon) -> bool | Non
         return None
     if question.alternatives and not clause.negative:
         return None
-    said = clause.terms + clause.compared_with
+    said = clause.all_terms
     echoes = [[term for term in said if term.concept == own.concept] for own in asked]
     unmet = [own for own, found in zip(asked, echoes, strict=True) if not found]
     denied = [own for own, found in zip(asked, echoes, strict=True) if found and all(term.denied for term in found)]

@@ -35,7 +35,7 @@ class Expectation:
 @lru_cache(_CACHED_ITEMS)
 def read_question(text: str, lexicon: Lexicon) -> Question:
     clauses = read(text, lexicon)
-    terms = [term for clause in clauses for term in clause.terms + clause.compared_with]
+    terms = [term for clause in clauses for term in clause.all_terms]
     vocabulary, folded = lexicon.vocabulary, plain_letters(text)
     cued = (kind for kind, cues in vocabulary.cues.items() if any(map(folded.__contains__, cues)))
     return Question(
@@ -51,7 +51,7 @@ def read_question(text: str, lexicon: Lexicon) -> Question:
 @lru_cache(_CACHED_ITEMS)
 def expect(question_text: str, reference: str, lexicon: Lexicon) -> Expectation:
     question, clauses = read_question(question_text, lexicon), read(reference, lexicon)
-    terms = [term for clause in clauses for term in clause.terms + clause.compared_with]
+    terms = [term for clause in clauses for term in clause.all_terms]
     concepts = {term.concept for term in terms}
     offered = {term.concept for choice in question.alternatives for term in choice}
     wrong = {
@@ -75,7 +75,7 @@ def _alternatives(clause: Clause) -> list[list[Term]]:
     if not clause.choices:
         return []
     items: dict[int, list[Term]] = {}
-    for term in clause.terms + clause.compared_with:
+    for term in clause.all_terms:
         items.setdefault(term.item, []).append(term)
     last = clause.choices[-1]
     if last not in items or len(items) < 2:

@@ -44,6 +44,10 @@ class Clause:
     aside: bool = False  # explains what came before: "which is…", "such as…"
     addition: bool = False  # goes on with what came before: "also…", "actually…"
 
+    @property
+    def all_terms(self) -> list[Term]:
+        return self.terms + self.compared_with
+
 
 def read(text: str, lexicon: Lexicon) -> list[Clause]:
     return _Reader(lexicon.words(text)).read(lexicon)

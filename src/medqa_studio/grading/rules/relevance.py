@@ -83,7 +83,7 @@ def _everyday(lexicon: Lexicon) -> frozenset[str]:
 
 
 def _terms(text: str, lexicon: Lexicon) -> list[Term]:
-    return [term for clause in read(text, lexicon) for term in clause.terms + clause.compared_with]
+    return [term for clause in read(text, lexicon) for term in clause.all_terms]
 
 
 def _kind_of(sentence: str) -> str | None:

@@ -6,7 +6,7 @@ from enum import Enum, auto
 from functools import cache
 
 from medqa_studio.bundled import resource_path
-from medqa_studio.grading.rules.quantities import quantity, spine_part
+from medqa_studio.grading.rules.quantities import ORDINAL, quantity, spine_part
 from medqa_studio.grading.rules.spelling import alike, opposites
 
 PLACES = frozenset({"region", "site"})
@@ -153,6 +153,6 @@ def _between_numbers(first: str, second: str) -> Relation:
         return Relation.UNRELATED
     if wanted.unit != said.unit:
         return Relation.UNRELATED
-    measured = wanted.unit not in ("", "th")
+    measured = wanted.unit not in ("", ORDINAL)
     close = abs(wanted.value - said.value) <= _CLOSE_MEASUREMENT * abs(wanted.value)
     return Relation.NEAR if measured and close else Relation.RIVAL

@@ -8,13 +8,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from medqa_studio.domain.errors import InputError, Skipped
+from medqa_studio.domain.image_names import is_named_as_image
 from medqa_studio.domain.progress import Progress
+from medqa_studio.domain.text import encodable
 from medqa_studio.imaging.readers.kinds import FileKind, NotAnImage, recognise
 from medqa_studio.imaging.readers.passed_over import kind_of
 from medqa_studio.imaging.readers.refusals import reading
 from medqa_studio.imaging.readers.zips import is_zip, unpacked
 
-_IMAGE_NAME = re.compile(r"[^.].*\.(dcm|dicom|ima|nii|nii\.gz|png|jpe?g|tiff?|bmp|webp)", re.IGNORECASE)
 _OF_THE_SYSTEM = ("Thumbs.db", "desktop.ini")
 _DISC_INDEX = "DICOMDIR"
 _DISC_INDEX_CLASS = b"1.2.840.10008.1.3.10"
@@ -41,18 +42,13 @@ def find_files(
         if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises where a parent is locked)
             yield from search.walk(path)
         elif (real := os.path.realpath(path)) not in search.seen:
-            name = printable(path.name)
+            name = encodable(path.name)
             entry = _identify(path, name)
             if isinstance(entry, Found):
                 search.seen.add(real)
                 yield entry
             else:
                 yield from search.walk_zip(path, name) if is_zip(path) else [Skipped(name, entry.cause)]
-
-
-def printable(name: str) -> str:
-    # A name from an old disc may hold bytes that are no UTF-8, and so can be neither shown nor stored.
-    return name.encode(errors="replace").decode()
 
 
 @dataclass(frozen=True)
@@ -79,14 +75,14 @@ class _Search:
                 with reading(folder):
                     children = {path: path.is_dir() for path in sorted(folder.iterdir(), key=_natural_order)}
             except InputError as error:
-                yield Skipped(printable(folder.name), error.cause)
+                yield Skipped(encodable(folder.name), error.cause)
                 continue
             is_disc = any(path.name.upper() == _DISC_INDEX for path in children)
             folders += [(path, in_disc or is_disc) for path in reversed(children) if children[path]]
             for path, is_folder in children.items():
                 self.progress("Looking for images", len(self.seen), 0)
                 if not is_folder and path.name.upper() != _DISC_INDEX:
-                    name = zip_name + printable(path.relative_to(root).as_posix())
+                    name = zip_name + encodable(path.relative_to(root).as_posix())
                     yield from self._sort(path, name, in_disc, may_unpack=not zip_name)
 
     def _sort(self, path: Path, name: str, in_disc: bool, may_unpack: bool) -> Iterator[Found | Skipped]:
@@ -96,7 +92,7 @@ class _Search:
                 yield Skipped(name, _VIEWER_PICTURE)
             elif _is_new(path, self.seen) and not _is_copy_of_an_index(entry):
                 yield entry
-        elif _IMAGE_NAME.fullmatch(path.name) or not isinstance(entry.__cause__, NotAnImage):
+        elif _claims_to_be_an_image(path.name) or not isinstance(entry.__cause__, NotAnImage):
             yield Skipped(name, entry.cause)
         elif path.name.startswith(".") or path.name in _OF_THE_SYSTEM or _holds_voxels_of_a_pair(path):
             return
@@ -104,6 +100,10 @@ class _Search:
             yield from self.walk_zip(path, name)
         else:
             self.passed_over[path] = kind_of(path)
+
+
+def _claims_to_be_an_image(name: str) -> bool:
+    return is_named_as_image(name) and not name.startswith(".")
 
 
 def _is_copy_of_an_index(found: Found) -> bool:

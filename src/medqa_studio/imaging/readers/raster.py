@@ -11,12 +11,12 @@ import numpy as np
 from PIL import ExifTags, Image, ImageSequence, UnidentifiedImageError
 
 from medqa_studio.domain.images import Header, Layout, Tone
+from medqa_studio.domain.text import encodable
 from medqa_studio.imaging.codec import Pixels
 from medqa_studio.imaging.packing import PackedImage, pack_image
 from medqa_studio.imaging.readers import colour, jpeg
 from medqa_studio.imaging.readers.corrections import Corrections
 from medqa_studio.imaging.readers.file_progress import Advance
-from medqa_studio.imaging.readers.finding import printable
 from medqa_studio.imaging.readers.kinds import FileKind, file_md5
 from medqa_studio.imaging.readers.refusals import MAX_FRAME_PIXELS, Unreadable, check_size
 
@@ -77,7 +77,7 @@ def _read_frames(
     layout = Layout.PICTURE if len(packed) == 1 else Layout.STACK if is_tiff else Layout.CINE
     frame_ms = float(picture.info.get("duration", 0)) if layout is Layout.CINE else 0
     header = Header(rows, columns, layout, len(packed), colour=in_colour, inverted=inverted, frame_ms=frame_ms or None)
-    return pack_image(printable(path.name), header, packed, [file_md5(path)])
+    return pack_image(encodable(path.name), header, packed, [file_md5(path)])
 
 
 def _is_deep(picture: Image.Image) -> bool:

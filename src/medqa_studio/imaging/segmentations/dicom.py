@@ -14,7 +14,16 @@ from medqa_studio.imaging.readers.dicom.pixel_data import PixelData
 from medqa_studio.imaging.readers.file_progress import Advance
 from medqa_studio.imaging.readers.kinds import open_content
 from medqa_studio.imaging.readers.refusals import Unreadable
-from medqa_studio.imaging.segmentations.fitting import Floats, Misfit, Overlay, ScanGrid, Segmentation, overlay
+from medqa_studio.imaging.segmentations.fitting import (
+    TILTED,
+    Check,
+    Floats,
+    Misfit,
+    Overlay,
+    ScanGrid,
+    Segmentation,
+    overlay,
+)
 from medqa_studio.imaging.voxels import Flags, Numbers, runs_by_label
 
 
@@ -32,10 +41,10 @@ def _slices_at(grid: ScanGrid, points: list[Floats]) -> list[int | None]:
     """Returns the slice of each plane. Planes may lie beyond the scan, of which only a part may have been imported."""
     slices, heights = [grid.slice_at(point) for point in points], grid.origins @ grid.normal
     if all(index is None for index in slices):
-        raise Misfit("none of its planes is one of the scan's slices", 3)
+        raise Misfit("none of its planes is one of the scan's slices", Check.PLACE)
     for point, index in zip(points, slices, strict=True):
         if index is None and heights.min() < point @ grid.normal < heights.max():
-            raise Misfit("some of its planes lie between the scan's slices", 4)
+            raise Misfit("some of its planes lie between the scan's slices", Check.VOXELS)
     return slices
 
 
@@ -82,7 +91,7 @@ class _Seg(Segmentation):
     def _overlays(self, scan: Image) -> list[tuple[int, Overlay] | None]:
         grid = ScanGrid.of(scan)
         if abs(self._frames[0][2][0] @ grid.normal) < 0.999:
-            raise Misfit("it is tilted against the scan's slices", 1)
+            raise Misfit(TILTED, Check.AXES)
         found: list[tuple[int, Overlay] | None] = []
         slices = _slices_at(grid, [origin for _, origin, _ in self._frames])
         for (_, origin, steps), index in zip(self._frames, slices, strict=True):
@@ -128,7 +137,7 @@ class _StructureSet(Segmentation):
         """Returns the contours as rows and columns, by structure and slice."""
         grid, found = ScanGrid.of(scan), defaultdict(list)
         if any(np.ptp(points @ grid.normal) > 0.5 for _, points in self._contours):
-            raise Misfit("it is tilted against the scan's slices", 1)
+            raise Misfit(TILTED, Check.AXES)
         to_pixels = np.linalg.pinv(np.array([grid.down, grid.right]))
         slices = _slices_at(grid, [points[0] for _, points in self._contours])
         for (number, points), index in zip(self._contours, slices, strict=True):
@@ -136,7 +145,7 @@ class _StructureSet(Segmentation):
                 found[number, index].append((points - grid.origins[index]) @ to_pixels)
         places = np.concatenate([outline for outlines in found.values() for outline in outlines])
         if ((places > -1) & (places < (grid.rows, grid.columns))).all(axis=1).mean() < 0.5:
-            raise Misfit("most of its contours lie outside the scan", 5)
+            raise Misfit("most of its contours lie outside the scan", Check.EXTENT)
         return found
 
 

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
+from enum import IntEnum, auto
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
@@ -19,15 +20,28 @@ Floats: TypeAlias = NDArray[np.float64]
 MOST_STRUCTURES = 2000
 SLACK = 0.25  # of a voxel: files round their positions
 _SAME_PLANE_MM = 0.15
+TILTED = "it is tilted against the scan's slices"
 UNPLACED = "the scan's position in the patient is not known; if an earlier version imported it, import its files again"
 
 
-class Misfit(Exception):
-    """Why a segmentation does not lie on a scan. The higher `nearness`, the more of it fitted."""
+class Check(IntEnum):
+    """What must agree with a scan. The later the one that fails, the likelier it is that this scan was meant."""
 
-    def __init__(self, cause: str, nearness: int = 0) -> None:
+    POSITION_KNOWN = auto()
+    AXES = auto()
+    PIXEL_SIZE = auto()
+    PLACE = auto()
+    VOXELS = auto()
+    EXTENT = auto()
+    FRAME = auto()
+
+
+class Misfit(Exception):
+    """Why a segmentation does not lie on a scan."""
+
+    def __init__(self, cause: str, failed: Check) -> None:
         super().__init__(cause)
-        self.nearness = nearness
+        self.failed = failed
 
 
 class Segmentation(ABC):
@@ -56,7 +70,7 @@ class ScanGrid:
     def of(cls, scan: Image) -> "ScanGrid":
         header = scan.header
         if scan.origin() is None or header.orientation is None or header.spacing is None:
-            raise Misfit(UNPLACED)
+            raise Misfit(UNPLACED, Check.POSITION_KNOWN)
         right, down = np.array(header.orientation) * np.array(header.spacing[::-1])[:, None]
         return cls(np.array([scan.origin(n) for n in range(header.slices)]), down, right, header.rows, header.columns)
 
@@ -106,23 +120,25 @@ def overlay(
     down, right = (int(axis) for axis in np.abs(moves).argmax(axis=1))
     reach = np.array([[grid.rows], [grid.columns]])
     if down == right or (np.abs(moves / np.abs(moves).max(axis=1, keepdims=True)).sum(axis=1) > 1.01).any():
-        raise Misfit("it is tilted against the scan's slices", 1)
+        raise Misfit(TILTED, Check.AXES)
     signs = int(np.sign(moves[0, down])), int(np.sign(moves[1, right]))
     if (np.abs(moves - np.eye(3)[[down, right]] * np.array(signs)[:, None]) * reach > 2 * SLACK).any():
         ours, theirs = np.linalg.norm(steps[[down, right]], axis=1), np.linalg.norm([grid.down, grid.right], axis=1)
         if np.allclose(ours, theirs, rtol=1e-4):
-            raise Misfit("it is tilted against the scan's slices", 1)
-        raise Misfit("its pixels are {:.3g}×{:.3g} mm, and the scan's {:.3g}×{:.3g} mm".format(*ours, *theirs), 2)
+            raise Misfit(TILTED, Check.AXES)
+        raise Misfit(
+            "its pixels are {:.3g}×{:.3g} mm, and the scan's {:.3g}×{:.3g} mm".format(*ours, *theirs), Check.PIXEL_SIZE
+        )
     axes = 3 - down - right, down, right
     exact = ((grid.origins[slices] - origin) @ to_index)[:, axes]
     corners, lengths = np.rint(exact).astype(np.int64), np.array(shape)[list(axes)]
     reached = np.flatnonzero((corners[:, 0] >= 0) & (corners[:, 0] < lengths[0]))
     if not reached.size:
-        raise Misfit("it lies elsewhere in the patient", 3)
+        raise Misfit("it lies elsewhere in the patient", Check.PLACE)
     if np.abs(exact - corners)[reached].max() > SLACK:
-        raise Misfit("its voxels lie between the scan's", 4)
+        raise Misfit("its voxels lie between the scan's", Check.VOXELS)
     ends = corners[:, 1:] + np.array(signs) * (reach.T - 1)
     low, high = (np.r_[pick(corners[:, 0]), pick([corners[:, 1:], ends], axis=(0, 1))] for pick in (np.min, np.max))
     if not (((low >= 0) & (high < lengths)).all() or ((low <= 0) & (high >= lengths - 1)).all()):
-        raise Misfit("it is shifted against the scan", 5)
+        raise Misfit("it is shifted against the scan", Check.EXTENT)
     return Overlay(axes, signs, corners, (grid.rows, grid.columns)), range(reached[0], reached[-1] + 1)

@@ -10,11 +10,11 @@ import numpy as np
 
 from medqa_studio.domain.images import Image
 from medqa_studio.imaging.codec import Pixels
-from medqa_studio.imaging.readers import nifti
+from medqa_studio.imaging.readers import nifti_header
 from medqa_studio.imaging.readers.file_progress import Advance
 from medqa_studio.imaging.readers.kinds import open_content
 from medqa_studio.imaging.readers.refusals import TRUNCATED, Unreadable, check_size
-from medqa_studio.imaging.segmentations.fitting import Misfit, Overlay, ScanGrid, Segmentation, overlay
+from medqa_studio.imaging.segmentations.fitting import Check, Misfit, Overlay, ScanGrid, Segmentation, overlay
 from medqa_studio.imaging.voxels import Numbers, runs_by_label
 
 _LABEL = re.compile(r'<Label\b[^<>]*?\bKey="(\d+)"[^<>]*>\s*(?:<!\[CDATA\[([^\]]*)\]\]>|([^<]*))')
@@ -25,10 +25,10 @@ _NO_LABELS = "its voxels are not a label map's whole numbers from 0 to 65,535"
 
 class NiftiSegmentation(Segmentation):
     def __init__(self, path: Path) -> None:
-        self._fields = fields = nifti._read_header(path)
-        self._shape, volumes = nifti._shape(fields)
-        self._dtype = nifti._voxel_type(fields)
-        self._file, self._offset = nifti._locate_voxels(path, fields)
+        self._fields = fields = nifti_header.read_fields(path)
+        self._shape, volumes = nifti_header.shape_of(fields)
+        self._dtype = nifti_header.voxel_type(fields)
+        self._file, self._offset = nifti_header.locate_voxels(path, fields)
         check_size(self._shape[1], self._shape[2], self._shape[0], self._dtype.itemsize)
         self._is_one_map = volumes == 1 and self._dtype.kind in "iuf"
         self.names = {}
@@ -70,12 +70,14 @@ class NiftiSegmentation(Segmentation):
     def _overlay(self, scan: Image) -> tuple[Overlay, range]:
         fields, header = self._fields, scan.header
         if fields["sform_code"] > 0 or fields["qform_code"] > 0:
-            return overlay(ScanGrid.of(scan), nifti._affine(fields)[3], nifti._stored_steps(fields), self._shape)
+            return overlay(
+                ScanGrid.of(scan), nifti_header.affine_of(fields)[3], nifti_header.stored_steps(fields), self._shape
+            )
         # With no position, it can only share the grid of a file that has none either.
-        placement = nifti._place(fields, self._shape)
+        placement = nifti_header.placement_of(fields, self._shape)
         lengths = np.array([self._shape[axis] for axis in placement.axes])
         if header.orientation or tuple(lengths) != (header.slices, header.rows, header.columns):
-            raise Misfit("its header does not say where it lies in the patient", 1)
+            raise Misfit("its header does not say where it lies in the patient", Check.AXES)
         corners = np.tile(np.where(np.array(placement.signs) > 0, 0, lengths - 1), (header.slices, 1))
         corners[:, 0] += placement.signs[0] * np.arange(header.slices)
         across, down, right = placement.axes
@@ -85,7 +87,7 @@ class NiftiSegmentation(Segmentation):
     def _planes(self) -> Iterator[Pixels]:
         if not self._is_one_map:
             raise Unreadable("it holds colours or several volumes, and a label map is one volume of numbers")
-        tone, size = nifti._scaling(self._fields), math.prod(self._shape[1:]) * self._dtype.itemsize
+        tone, size = nifti_header.scaling(self._fields), math.prod(self._shape[1:]) * self._dtype.itemsize
         with open_content(self._file) as stream:
             stream.seek(self._offset)
             for _ in range(self._shape[0]):

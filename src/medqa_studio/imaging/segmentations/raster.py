@@ -10,7 +10,7 @@ from PIL import Image as Pillow
 from medqa_studio.domain.images import Image
 from medqa_studio.imaging.readers.file_progress import Advance
 from medqa_studio.imaging.readers.refusals import Unreadable, check_size
-from medqa_studio.imaging.segmentations.fitting import Misfit, Segmentation
+from medqa_studio.imaging.segmentations.fitting import Check, Misfit, Segmentation
 from medqa_studio.imaging.voxels import Numbers, runs_by_label
 
 _WORDS = r"(?:masks?|seg|segs|segmentations?|labels?|labelmap|gt|annotations?)"
@@ -40,6 +40,8 @@ class RasterSegmentation(Segmentation):
         with Pillow.open(path, formats=("PNG", "TIFF", "BMP", "WEBP", "JPEG")) as picture:
             check_size(picture.height, picture.width, 1, 4)
             labels = np.asarray(picture.convert("RGB") if len(picture.getbands()) > 1 else picture).astype(np.int32)
+            if "A" in picture.getbands():  # a layer that was drawn over the picture keeps any colour where it is clear
+                labels[np.asarray(picture.getchannel("A")) == 0] = 0
         if labels.ndim == 3:  # a colour is numbered as it is written in hexadecimal
             is_grey = (labels == labels[..., :1]).all()
             labels = labels[..., 0] if is_grey else labels @ np.array([65536, 256, 1], np.int32)
@@ -50,7 +52,7 @@ class RasterSegmentation(Segmentation):
     def covers(self, scan: Image) -> range:
         header, (rows, columns) = scan.header, self._labels.shape
         if (header.slices, header.rows, header.columns) != (1, rows, columns):
-            raise Misfit(f"it has {columns}×{rows} pixels, and the image is {scan.summary}", 1)
+            raise Misfit(f"it has {columns}×{rows} pixels, and the image is {scan.summary}", Check.AXES)
         return range(1)
 
     def runs_on(self, scan: Image, advance: Advance) -> Iterator[tuple[int, Numbers]]:

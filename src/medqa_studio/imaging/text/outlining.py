@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from medqa_studio.domain.groups import Groups
 from medqa_studio.domain.images import Region
 from medqa_studio.domain.regions import joined
 from medqa_studio.imaging.text.models import Models
@@ -79,22 +80,14 @@ def _patches(chosen: NDArray[np.bool_]) -> list[Region]:
     """Returns the box around each connected patch, by joining each row's runs to those that touch them above."""
     rows, columns = np.nonzero(np.diff(chosen, axis=1, prepend=False, append=False))
     runs = list(zip(rows[::2].tolist(), columns[::2].tolist(), columns[1::2].tolist(), strict=True))
-    parents = list(range(len(runs)))
-
-    def root(run: int) -> int:
-        while parents[run] != run:
-            parents[run] = parents[parents[run]]
-            run = parents[run]
-        return run
-
-    by_row: dict[int, list[int]] = {}
+    patches, by_row = Groups[int](), dict[int, list[int]]()
     for run, (row, left, right) in enumerate(runs):
         by_row.setdefault(row, []).append(run)
         for above in by_row.get(row - 1, ()):
             if runs[above][1] <= right and left <= runs[above][2]:
-                parents[root(run)] = root(above)
+                patches.join(run, above)
     boxes: dict[int, Region] = {}
     for run, (row, left, right) in enumerate(runs):
-        box = Region(left, row, right, row + 1)
-        boxes[root(run)] = joined([boxes.get(root(run), box), box])
+        patch, box = patches.root(run), Region(left, row, right, row + 1)
+        boxes[patch] = joined([boxes.get(patch, box), box])
     return list(boxes.values())

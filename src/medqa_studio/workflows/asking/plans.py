@@ -94,10 +94,8 @@ class Plan:
     @property
     def destination(self) -> str:
         """What to tell the user before anything is sent."""
-        endpoint, pictures = (
-            self.order.endpoint,
-            f"pictures from {counted(self.images, 'image')}" if self.images else "no picture",
-        )
+        endpoint = self.order.endpoint
+        pictures = f"pictures from {counted(self.images, 'image')}" if self.images else "no picture"
         return (
             f"The questions, with their options, captions and history, and {pictures} go to {endpoint.model} at"
             f" {endpoint.base_url}; {endpoint.journey}. No reference is sent."

@@ -14,11 +14,11 @@ from medqa_studio.domain.progress import Progress, silent
 from medqa_studio.domain.prompts import check_prompt, default_prompts
 from medqa_studio.domain.runs import ASKED, Prediction, Run, TiedBy
 from medqa_studio.domain.text import counted
-from medqa_studio.endpoint import retrying
 from medqa_studio.endpoint.batch import Batch
 from medqa_studio.endpoint.chat import Reply, question_request, read_reply
 from medqa_studio.endpoint.faults import Fault
 from medqa_studio.endpoint.keys import Keyring, clean_key, without_key
+from medqa_studio.endpoint.retrying import GetReply
 from medqa_studio.store.history.topics import STUDY, Topic
 from medqa_studio.store.tables.runs import RunPart
 from medqa_studio.workflows.asking.plans import Order, Plan, Task, make_plan
@@ -109,7 +109,7 @@ class Asking(Workflow):
             raise StudioError(f"Nothing was sent. {plan.destination} To allow that, give --send-images.")
         key = clean_key(key or KEYS.find(order.endpoint.base_url))
 
-        def ask(reply: retrying.Reply, question: Question) -> Reply:
+        def ask(reply: GetReply, question: Question) -> Reply:
             said = read_reply(reply(partial(question_request, question.prompt, question.pictures, order.sampling)))
             return replace(said, text=without_key(said.text, key)) if len(key) >= _SHORTEST_SECRET else said
 

@@ -22,6 +22,7 @@ from medqa_studio.store.file.connection import ProjectFile
 from medqa_studio.store.file.errors import DamagedFile
 from medqa_studio.store.file.new_files import free_name, journal_of, new_file
 from medqa_studio.workflows.backups.rolling import Backups
+from medqa_studio.workflows.given_paths import check_exist
 from medqa_studio.workflows.packets.merging import Merging
 from medqa_studio.workflows.pictures import draw_variant
 
@@ -60,9 +61,7 @@ def recover(
     project: Path, backup: Backup | None = None, pixels_from: Sequence[Path] = (), progress: Progress = silent
 ) -> Recovery:
     """Restores a project that is not open. `pixels_from` takes copies of it, image files and folders."""
-    for path in pixels_from:
-        if not path.exists():
-            raise InputError(path, "there is no such file or folder")
+    check_exist(pixels_from)
     if backup:
         _check_sound(backup.path)
     is_sound = _is_sound(project)

@@ -8,6 +8,7 @@ from functools import partial
 from typing import NamedTuple
 
 from medqa_studio.domain.annotations import GENERATED, Generated, ImageFindings, Template
+from medqa_studio.domain.groups import Groups
 from medqa_studio.domain.identity import content_id
 from medqa_studio.domain.images import Image
 from medqa_studio.domain.items import TEST, Content, ItemFilter, Kind
@@ -20,7 +21,6 @@ from medqa_studio.store.history.topics import Topic
 from medqa_studio.store.queries import annotations
 from medqa_studio.store.queries.origins import patients_of_images
 from medqa_studio.workflows.annotations import Annotations
-from medqa_studio.workflows.checks.leaks.groups import Groups
 from medqa_studio.workflows.generating.dealing import Dealer, Round
 from medqa_studio.workflows.generating.facts import Fact, Facts, Rule, finding_facts
 from medqa_studio.workflows.generating.structure_facts import ScanFacts
@@ -213,7 +213,7 @@ def _sentence(text: str) -> str:
 
 def _patients(store: Store) -> dict[str, str]:
     """Returns a key for each image, which all images share that a patient or an exam joins."""
-    groups, images = Groups(), store.images.ids()
+    groups, images = Groups[str](), store.images.ids()
     for image, patients in sorted(patients_of_images(store.file).items()):
         for patient in sorted(patients):
             groups.join(image, patient)

@@ -8,13 +8,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from medqa_studio.domain.errors import InputError
+from medqa_studio.domain.image_names import is_named_as_image
 from medqa_studio.domain.progress import Progress
-from medqa_studio.formats.items import looks_like_items
+from medqa_studio.formats.items import format_at_a_glance
+from medqa_studio.formats.items.plain import FORMAT as PLAIN_TABLE
 from medqa_studio.formats.tables.table import quoted
 from medqa_studio.imaging.readers import looks_like_image
 from medqa_studio.imaging.readers.zips import is_zip, member_names, unpacked
+from medqa_studio.workflows.given_paths import check_exist
 
-_IMAGE_SUFFIXES = (".dcm", ".dicom", ".ima", ".nii", ".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".webp")
 _TABLE_SUFFIXES = (".json", ".jsonl", ".csv", ".tsv", ".parquet", ".xlsx", ".xml")
 _DEEPEST = 3  # folders below the one that was given
 
@@ -27,13 +29,12 @@ class ClassifiedPaths:
 
 
 def classify_paths(paths: Sequence[Path], progress: Progress) -> ClassifiedPaths:
+    check_exist(paths)
     classified = ClassifiedPaths()
     for path in paths:
-        if not path.exists():
-            raise InputError(path, "there is no such file or folder")
         if path.is_dir():
             _sort_folder(path, classified, progress)
-        elif looks_like_image(path) or _is_named_as_image(path) or is_zip(path):
+        elif looks_like_image(path) or is_named_as_image(path.name) or is_zip(path):
             classified.pictures.append(path)
         else:
             classified.tables.append(path)
@@ -68,9 +69,9 @@ def _sort_folder(folder: Path, classified: ClassifiedPaths, progress: Progress) 
     published, plain = list[Path](), list[Path]()
     for count, path in enumerate(_possible_tables(folder)):
         progress("Looking for items", count, 0)
-        if path.parent == folder and not looks_like_items(path):
+        if (found := format_at_a_glance(path)) is None:
             continue
-        if looks_like_items(path, published=True):
+        if found is not PLAIN_TABLE:
             # A VLMEvalKit export has one table under two names.
             if not any(other.parent == path.parent and filecmp.cmp(other, path, shallow=False) for other in published):
                 published.append(path)
@@ -91,9 +92,5 @@ def _possible_tables(top: Path) -> Iterator[Path]:
         for name in sorted(names):
             if name.startswith((".", "~$")) or (depth and not name.lower().endswith(_TABLE_SUFFIXES)):
                 continue
-            if not _is_named_as_image(path := Path(folder, name)):
-                yield path
-
-
-def _is_named_as_image(path: Path) -> bool:
-    return path.name.lower().removesuffix(".gz").endswith(_IMAGE_SUFFIXES)
+            if not is_named_as_image(name):
+                yield Path(folder, name)

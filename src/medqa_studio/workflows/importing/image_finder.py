@@ -12,10 +12,6 @@ from medqa_studio.domain.text import fold
 MOST_FILES_SEARCHED = 1_000_000
 
 
-def bare_name(written: str) -> str:
-    return written.replace("\\", "/").rstrip("/").rpartition("/")[2]
-
-
 class NotFound(StudioError):
     """No file has the name."""
 

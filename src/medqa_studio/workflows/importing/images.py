@@ -10,6 +10,7 @@ from itertools import chain
 from pathlib import Path
 
 from medqa_studio.domain.errors import InputError, Skipped, StudioError
+from medqa_studio.domain.image_names import bare_name
 from medqa_studio.domain.images import Image
 from medqa_studio.domain.progress import Progress
 from medqa_studio.domain.records import Embedded, PictureSource
@@ -26,7 +27,7 @@ from medqa_studio.store import Store
 from medqa_studio.store.history.actions import PendingAction
 from medqa_studio.store.history.topics import Topic
 from medqa_studio.workflows.importing.exams import ExamRecorder
-from medqa_studio.workflows.importing.image_finder import ImageFinder, NotFound, bare_name
+from medqa_studio.workflows.importing.image_finder import ImageFinder, NotFound
 from medqa_studio.workflows.importing.recognising import Barred, Recogniser
 from medqa_studio.workflows.importing.structures import SegmentationImporter
 

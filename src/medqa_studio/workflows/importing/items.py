@@ -1,7 +1,6 @@
 """Turning the records of one import into a project's items."""
 
-import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import zip_longest
@@ -10,6 +9,7 @@ from typing import Any
 
 from medqa_studio.domain.errors import InputError, Skipped, StudioError
 from medqa_studio.domain.identity import content_id
+from medqa_studio.domain.image_names import repeats_file_name
 from medqa_studio.domain.images import Image, Modality
 from medqa_studio.domain.items import AcceptedAnswer, Cause, Content, ItemFilter, Kind, Revision, split_name
 from medqa_studio.domain.records import OWN_TABLE, AskedView, ItemRecord
@@ -197,13 +197,3 @@ def _content_id(file: ItemFile, record: ItemRecord, content: Content) -> str:
 
 def _likeness(source: str, content: Content) -> tuple[object, ...]:
     return source, content.views[0].image, fold(content.question), fold(content.answer)
-
-
-_IMAGE_FILE = re.compile(r"\S\.(?:dcm|dicom|ima|nii|png|jpe?g|tiff?|bmp|webp)\b", re.IGNORECASE)
-_SHORTEST_TELLING_STEM = 5  # "12" in "12.png" is a counter, and in every other id too
-
-
-def repeats_file_name(text: str, labels: Iterable[str]) -> bool:
-    stems = (label.casefold().removesuffix(".gz").rsplit(".", 1)[0] for label in labels)
-    telling = (stem for stem in stems if len(stem) >= _SHORTEST_TELLING_STEM or (len(stem) > 2 and stem.isalpha()))
-    return bool(_IMAGE_FILE.search(text)) or any(stem in text.casefold() for stem in telling)

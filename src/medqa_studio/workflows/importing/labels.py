@@ -10,6 +10,7 @@ from medqa_studio.domain.annotations import FindingBox, ImageFindings
 from medqa_studio.domain.errors import InputError, Skipped, StudioError
 from medqa_studio.domain.identifier_patterns import suspects_in
 from medqa_studio.domain.identity import content_id
+from medqa_studio.domain.image_names import bare_name
 from medqa_studio.domain.progress import Progress, silent
 from medqa_studio.domain.summaries import ImagesMissing, ImportSummary
 from medqa_studio.domain.text import counted, fold
@@ -20,7 +21,9 @@ from medqa_studio.store import Store
 from medqa_studio.store.history.topics import Topic
 from medqa_studio.store.queries import annotations
 from medqa_studio.workflows.base import Workflow, in_bulk
-from medqa_studio.workflows.importing.image_finder import ImageFinder, NotFound, bare_name
+from medqa_studio.workflows.given_paths import check_folder_of_images
+from medqa_studio.workflows.importing.image_finder import ImageFinder, NotFound
+from medqa_studio.workflows.importing.known_images import images_by_label, images_by_md5
 
 _LABELLED = "labelled image"
 
@@ -64,8 +67,7 @@ class Labels(Workflow):
         path = sheet.table.path
         if self._store.file.addressee:
             raise InputError(path, "a packet takes no label sheet; import it in the project")
-        if images and not images.is_dir():
-            raise InputError(images, "there is no such folder of images")
+        check_folder_of_images(images)
         find = _by_md5(self._store, images) if images else _by_name(self._store)
         rows, untied, tied = defaultdict[str, list[LabelRow]](list), list[LabelRow](), TiedSheet(sheet)
         for count, row in enumerate(_without_identifiers(sheet)):
@@ -163,29 +165,6 @@ def _box_of(row: LabelRow, columns: int, rows: int) -> FindingBox | str:
     return FindingBox(shown[0], *(round(min(max(share, 0.0), 1.0), 5) for share in (left, top, right, bottom)))
 
 
-def images_by_label(store: Store) -> dict[str, list[str]]:
-    """Returns the images under their folded labels, with and without the file's ending."""
-    found = defaultdict(list)
-    for image, label in annotations.image_labels(store.file).items():
-        name = fold(label)
-        for key in {name, name.removesuffix(".gz").rsplit(".", 1)[0]}:
-            found[key].append(image)
-    return dict(found)
-
-
-def images_named(store: Store, name: str) -> list[str]:
-    """Returns the image with this id, or else those with this label."""
-    return [name] if store.decisions.value(Topic.IMAGE, name) else images_by_label(store).get(fold(name), [])
-
-
-def images_by_md5(store: Store) -> dict[str, list[str]]:
-    found, sources = defaultdict(list), store.images.source_md5s()
-    for image in store.images.ids():
-        for md5 in sources.get(image, ()):
-            found[md5].append(image)
-    return dict(found)
-
-
 def _by_name(store: Store) -> Callable[[str], Sequence[str]]:
     images, first_paths = images_by_label(store), dict[str, str]()
 
@@ -201,7 +180,7 @@ def _by_name(store: Store) -> Callable[[str], Sequence[str]]:
 
 
 def _by_md5(store: Store, folder: Path) -> Callable[[str], Sequence[str]]:
-    images, finder = images_by_md5(store), ImageFinder([folder])
+    images, finder = images_by_md5(store, store.images.ids()), ImageFinder([folder])
 
     def find(written: str) -> Sequence[str]:
         try:

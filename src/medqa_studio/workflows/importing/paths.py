@@ -15,6 +15,7 @@ from medqa_studio.formats.items import ItemFile, read_items
 from medqa_studio.formats.tables import ColumnsNeeded
 from medqa_studio.store.history.actions import PendingAction
 from medqa_studio.workflows.base import Workflow
+from medqa_studio.workflows.given_paths import check_folder_of_images
 from medqa_studio.workflows.importing.classify_paths import classify_paths, with_tables_unzipped
 from medqa_studio.workflows.importing.image_finder import ImageFinder
 from medqa_studio.workflows.importing.items import Batch, ItemImporter
@@ -37,8 +38,7 @@ class Importing(Workflow):
         `encoding` is that of every text file, or of some by their paths; the others' is detected.
         """
         split = split_name(split)
-        if images and not images.is_dir():
-            raise InputError(images, "there is no such folder of images")
+        check_folder_of_images(images)
         with with_tables_unzipped(paths, progress) as unzipped:
             return self._import(unzipped, images, split, columns, progress, encoding)
 

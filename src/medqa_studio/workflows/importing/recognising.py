@@ -1,6 +1,5 @@
 """Knowing a file again although today's decoders give other pixels, so that no copy gets past a mask or a purge."""
 
-from collections import defaultdict
 from functools import cached_property
 
 from medqa_studio.domain.errors import StudioError
@@ -8,6 +7,7 @@ from medqa_studio.imaging.packing import PackedImage
 from medqa_studio.store import Store
 from medqa_studio.store.history.topics import Topic
 from medqa_studio.store.tables.images import source_key
+from medqa_studio.workflows.importing.known_images import images_by_md5
 
 
 class Barred(StudioError):
@@ -65,8 +65,4 @@ class Recogniser:
 
     @cached_property
     def _by_md5(self) -> dict[str, list[str]]:
-        images = defaultdict(list)
-        for image in self._stored.intersection(self._md5s):
-            for md5 in self._md5s[image]:
-                images[md5].append(image)
-        return images
+        return images_by_md5(self._store, self._stored)

@@ -12,7 +12,8 @@ from medqa_studio.domain.text import counted
 from medqa_studio.formats.structure_names import read_structure_names
 from medqa_studio.imaging.readers.finding import find_files
 from medqa_studio.workflows.base import Workflow
-from medqa_studio.workflows.importing.labels import images_named
+from medqa_studio.workflows.given_paths import check_exist
+from medqa_studio.workflows.importing.known_images import images_named
 from medqa_studio.workflows.importing.structures import SegmentationImporter, SeveralFit
 
 
@@ -30,8 +31,7 @@ class Segmentations(Workflow):
         store, summary, failures = self._store, ImportSummary(), list[InputError]()
         if store.file.addressee:
             raise InputError(paths[0], "a packet takes no segmentation; import it in the project")
-        if missing := [path for path in paths if not path.exists()]:
-            raise InputError(missing[0], "there is no such file or folder")
+        check_exist(paths)
         chosen = images_named(store, image)
         if image and not chosen:
             raise InputError(store.file.path, f'no image has the label "{image}"')

@@ -11,17 +11,18 @@ from pathlib import Path
 from medqa_studio.domain.annotations import StoredStructure
 from medqa_studio.domain.errors import InputError, Skipped
 from medqa_studio.domain.identity import content_id
+from medqa_studio.domain.image_names import stem_of
 from medqa_studio.domain.images import Image
 from medqa_studio.domain.progress import Progress
 from medqa_studio.domain.summaries import ImportSummary
-from medqa_studio.domain.text import counted, fold
+from medqa_studio.domain.text import counted, encodable, fold
 from medqa_studio.domain.wording import is_anatomy
 from medqa_studio.formats.tables.table import quoted
-from medqa_studio.imaging.readers.finding import Found, printable
+from medqa_studio.imaging.readers.finding import Found
 from medqa_studio.imaging.readers.kinds import FileKind, file_md5
 from medqa_studio.imaging.readers.refusals import Unreadable, reading
 from medqa_studio.imaging.segmentations import is_dicom_segmentation, read_segmentation
-from medqa_studio.imaging.segmentations.fitting import MOST_STRUCTURES, Misfit, Segmentation
+from medqa_studio.imaging.segmentations.fitting import MOST_STRUCTURES, Check, Misfit, Segmentation
 from medqa_studio.imaging.segmentations.raster import RasterSegmentation, picture_beside, picture_stem
 from medqa_studio.imaging.voxels import Voxels
 from medqa_studio.store import Store
@@ -30,6 +31,7 @@ from medqa_studio.store.history.decisions import Register
 from medqa_studio.store.history.topics import Topic
 from medqa_studio.store.queries import annotations
 from medqa_studio.store.queries.annotations import StructureName
+from medqa_studio.workflows.importing.known_images import images_by_md5
 
 _SAYS_SO = re.compile(r"seg|mask|label|(?<![a-z])(?:roi|gt)(?![a-z])", re.IGNORECASE)
 
@@ -57,7 +59,7 @@ class SegmentationImporter:
     def set_aside(self, file: Found) -> bool:
         """Keeps a file for `tie_set_aside` if it seems to be a segmentation, and returns whether it did."""
         with suppress(InputError), reading(file.path):
-            # A file that an earlier version took for an image stays one, as items may show it.
+            # A file that the project holds as an image stays one, as items may show it.
             if (kept := self._place_for(file)) is not None and file_md5(file.path) not in self._known_md5s:
                 kept.append(file)
                 return True
@@ -72,15 +74,14 @@ class SegmentationImporter:
             labels = NiftiSegmentation(file.path)
             if not (labels.is_declared or labels.looks_like_labels()):
                 return None
-            says_so = _SAYS_SO.search("/".join(Path(file.name).parts[-2:])) or is_anatomy(_stem(file.path.name))
+            says_so = _SAYS_SO.search("/".join(Path(file.name).parts[-2:])) or is_anatomy(stem_of(file.path.name))
             return self._sure if labels.is_declared or says_so else self._likely
         is_beside = file.kind is not FileKind.JPEG and picture_beside(file.path)
         return self._sure if is_beside and RasterSegmentation(file.path) else None
 
     @cached_property
     def _known_md5s(self) -> set[str]:
-        sources = self._store.images.source_md5s()
-        return {md5 for image in self._store.images.ids() for md5 in sources.get(image, ())}
+        return set(images_by_md5(self._store, self._store.images.ids()))
 
     def tie_set_aside(self, progress: Progress) -> Iterator[Path]:
         """Ties the files that were set aside. Those that turn out to be images are yielded, to be added at once."""
@@ -126,7 +127,7 @@ class SegmentationImporter:
     ) -> None:
         """Adds a file's structures to the one scan that it fits. `names` are the user's, and need no confirming."""
         segmentation = read_segmentation(path)
-        step, parts = f"Reading {printable(path.name)}", defaultdict(list)
+        step, parts = f"Reading {encodable(path.name)}", defaultdict(list)
         with reading(path):
             scan, covered = self._scan_for(path, segmentation, is_chosen, by_name_too)
             for number, some in segmentation.runs_on(scan, lambda done, total: progress(step, done, total)):
@@ -135,14 +136,14 @@ class SegmentationImporter:
                     raise Unreadable(f"it has more than {MOST_STRUCTURES:,} different values, so it is no label map")
         header, masked = scan.header, annotations.masked_regions(self._store.file, scan.id)
         known, twins = annotations.structure_names(self._store.file, scan.id), Counter[str]()
-        own = segmentation.names or dict.fromkeys(parts if len(parts) == 1 else (), _stem(path.name))
+        own = segmentation.names or dict.fromkeys(parts if len(parts) == 1 else (), stem_of(path.name))
         self._counts["empty"] += not parts
         for number in sorted(parts):
             voxels = Voxels.joined((header.slices, header.rows, header.columns), parts.pop(number))
             runs = voxels.encoded()
             twins[runs] += 1
             structure = content_id("structure", scan.id, runs, twins[runs])
-            given, written = (names or {}).get(number, ""), printable(own.get(number, ""))[:200]
+            given, written = (names or {}).get(number, ""), encodable(own.get(number, ""))[:200]
             name = StructureName(given or written, bool(given) or is_anatomy(written))
             stored = StoredStructure(
                 voxels.without(masked).encoded() if masked else runs, covered[0], covered[-1], number
@@ -183,11 +184,11 @@ class SegmentationImporter:
     def _scan_for(
         self, path: Path, segmentation: Segmentation, is_chosen: bool, by_name_too: bool
     ) -> tuple[Image, range]:
-        scans, stem = self._scans, fold(picture_stem(Path(f"{_stem(path.name)}.png")))
+        scans, stem = self._scans, fold(picture_stem(Path(f"{stem_of(path.name)}.png")))
         if isinstance(segmentation, RasterSegmentation) and not is_chosen:
             picture = picture_beside(path)
             scans = self._by_md5.get(file_md5(picture), []) if picture else []
-            scans = scans or [scan for scan in self._scans if fold(_stem(scan.label)) == stem]
+            scans = scans or [scan for scan in self._scans if fold(stem_of(scan.label)) == stem]
             if not scans:
                 raise InputError(path, "it is named after no picture in the project; rename it (or give --image)")
         frame = self._store.images.frame_key(segmentation.frame)
@@ -196,24 +197,20 @@ class SegmentationImporter:
             try:
                 covered = segmentation.covers(scan)
                 if frame and not is_chosen and scan.position and scan.position.frame not in ("", frame):
-                    raise Misfit("it names another frame of reference (overrule that with --image)", 6)
+                    raise Misfit("it names another frame of reference (overrule that with --image)", Check.FRAME)
                 fitting[scan] = covered
             except Misfit as misfit:
                 misfits.append((misfit, scan))
         if not fitting:
             if not misfits:
                 raise InputError(path, "its scan is not in the project; import that first")
-            nearest, scan = max(misfits, key=lambda each: (each[0].nearness, each[1].header.slices))
+            nearest, scan = max(misfits, key=lambda each: (each[0].failed, each[1].header.slices))
             raise InputError(path, f'it fits no image in the project. Compared with "{scan.label}", {nearest}')
         framed = [scan for scan in fitting if frame and scan.position and scan.position.frame == frame]
         fitting = {scan: fitting[scan] for scan in framed or fitting}
         # A data set's scans often share one grid, and its files their names.
-        alike = [scan for scan in fitting if by_name_too and fold(_stem(scan.label)).removesuffix("_0000") == stem]
+        alike = [scan for scan in fitting if by_name_too and fold(stem_of(scan.label)).removesuffix("_0000") == stem]
         if len(alike) != 1 and len(fitting) > 1:
             raise SeveralFit(path, list(fitting))
         scan = alike[0] if len(alike) == 1 else next(iter(fitting))
         return scan, fitting[scan]
-
-
-def _stem(name: str) -> str:
-    return name.removesuffix(".gz").rsplit(".", 1)[0]

@@ -20,11 +20,12 @@ from medqa_studio.formats.exports.manifest import write_manifest
 from medqa_studio.store.history.topics import Topic
 from medqa_studio.workflows.base import Workflow, in_bulk
 from medqa_studio.workflows.checks import Checking
+from medqa_studio.workflows.releasing.catalogue import Catalogue
 from medqa_studio.workflows.releasing.derived import with_derived_columns
 from medqa_studio.workflows.releasing.errata import find_errata
 from medqa_studio.workflows.releasing.evidence import finding_lines, gather
 from medqa_studio.workflows.releasing.pictures import save_pictures
-from medqa_studio.workflows.releasing.selection import Catalogue, Selection, select
+from medqa_studio.workflows.releasing.selection import Selection, select
 from medqa_studio.workflows.reporting import Reporting
 from medqa_studio.workflows.sources import Sources
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from medqa_studio.domain.groups import Groups
 from medqa_studio.domain.images import Header, Image, Region
 from medqa_studio.domain.items import Item
 from medqa_studio.domain.releases import ReleaseRow
@@ -13,14 +14,14 @@ from medqa_studio.domain.views import Mark, View
 from medqa_studio.imaging.geometry import grid_of
 from medqa_studio.store import Store
 from medqa_studio.store.queries.origins import patient_keys
-from medqa_studio.workflows.checks.leaks.groups import Groups
+from medqa_studio.workflows.blinding import images_of
 from medqa_studio.workflows.pictures import modalities_of
 from medqa_studio.workflows.releasing.selection import Selection
 
 
 def with_derived_columns(store: Store, selection: Selection, rows: Sequence[ReleaseRow]) -> list[ReleaseRow]:
     items = {item.id: item for item in selection.leaving}
-    images = store.images.load({view.image for item in items.values() for view in item.content.views})
+    images = store.images.load(images_of(selection.leaving))
     recipes = {variant.id: variant.recipe for variant, _ in selection.variants}
     cases, filled = _cases(store, selection.leaving, list(images)), []
     for row in rows:
@@ -33,7 +34,7 @@ def with_derived_columns(store: Store, selection: Selection, rows: Sequence[Rele
 
 def _cases(store: Store, items: Sequence[Item], images: Sequence[str]) -> dict[str, int]:
     """Numbers the groups that a patient, an exam or an image joins, in an order that tells nothing."""
-    groups, of_image, of_item = Groups(), store.index.images.groups(images), patient_keys(store.file)
+    groups, of_image, of_item = Groups[str](), store.index.images.groups(images), patient_keys(store.file)
     for item in items:
         for key in (of_item.get(item.id, item.id), *(of_image[view.image] for view in item.content.views)):
             groups.join(item.id, key)
@@ -50,11 +51,10 @@ def _geometry(stills: Sequence[View], images: Mapping[str, Image], recipe: Recip
         for mark in _moved(view, part, images[stills[0].image].header, images[view.image].header, recipe):
             points = [[round(x, 5), round(y, 5)] for x, y in mark.points]
             marks.append({"picture": number, "shape": mark.shape.value, "points": points})
+    at_detector = any(images[view.image].header.spacing_at_detector for view in stills)
     return {
         "spacing": json.dumps(spacing) if any(spacing) else None,
-        "spacing_at_detector": any(images[v.image].header.spacing_at_detector for v in stills)
-        if any(spacing)
-        else None,
+        "spacing_at_detector": at_detector if any(spacing) else None,
         "marks": json.dumps(marks) if marks else None,
     }
 

@@ -128,7 +128,7 @@ class _Finder:
         return any(ReleaseRow.of(each, self._public_id(item)).checksum == checksum for each in versions)
 
     def _public_id(self, item: Item) -> str | None:
-        return item.source_id if self._sources[item.source].citation else None
+        return self._sources[item.source].public_id(item)
 
 
 def _texts(content: Content) -> dict[str, str]:

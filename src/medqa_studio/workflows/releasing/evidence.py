@@ -153,8 +153,7 @@ def _variants(plans: Sequence[PlannedType]) -> list[VariantLine]:
         by_type[labels.get(plan.type, plan.type)].append(plan)
     lines = []
     for label, of_type in sorted(by_type.items()):
-        reasons = [next((r.dropped for r in plan.reviews if r.dropped), None) for plan in of_type]
-        dropped = Counter(reason.replace("-", " ") for reason in reasons if reason)
+        dropped = Counter(plan.dropped.replace("-", " ") for plan in of_type if plan.dropped)
         kept = sum(plan.is_kept for plan in of_type)
         lines.append(VariantLine(label, kept, len(of_type) - kept - dropped.total(), dropped))
     return lines

@@ -1,19 +1,15 @@
-"""Which items and variants of a split leave, which are held back, and what the release is called."""
+"""Which items and variants of a split leave, and which are held back."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import count
 
 from medqa_studio.degradations import catalogue
-from medqa_studio.domain.errors import StudioError
 from medqa_studio.domain.items import Item, ItemFilter
-from medqa_studio.domain.releases import Changes, Contents, Release, ReleaseRow, release_name
+from medqa_studio.domain.releases import ReleaseRow
 from medqa_studio.domain.reviews import Status
-from medqa_studio.domain.text import fold
 from medqa_studio.domain.variants import LEVELS, PlannedType, Variant
 from medqa_studio.store import Store
-from medqa_studio.store.queries.releases import recorded_releases
 from medqa_studio.workflows.checks.answerable_without_image import answerable_without_image
 from medqa_studio.workflows.sources import Source, Sources
 
@@ -38,8 +34,7 @@ class Selection:
         return rows
 
     def _public_id(self, item: Item) -> str | None:
-        # Outside a published benchmark, an id is whatever its owner typed: perhaps a file name or record number.
-        return item.source_id if self.sources[item.source].citation else None
+        return self.sources[item.source].public_id(item)
 
 
 def select(store: Store, sources: Sources, split: str) -> Selection:
@@ -69,8 +64,8 @@ def _variants_held_back(store: Store, plans: Sequence[PlannedType], items: Mappi
 
 
 def _why_not_kept(plan: PlannedType) -> str:
-    if dropped := next((review.dropped for review in plan.reviews if review.dropped), None):
-        return f"dropped as {dropped.replace('-', ' ')}"
+    if plan.dropped:
+        return f"dropped as {plan.dropped.replace('-', ' ')}"
     return "judged by too few readers" if plan.reviews else "not judged for the item as it now is"
 
 
@@ -78,37 +73,3 @@ def _kept_variants(store: Store, plans: Sequence[PlannedType]) -> list[tuple[Var
     kept = {id_: plan for plan in plans if plan.is_kept for id_ in plan.judged}
     variants = store.variants.load(kept)
     return [(variants[id_], plan.is_answerable(variants[id_].recipe.level)) for id_, plan in kept.items()]
-
-
-class Catalogue:
-    """Undo takes a release off the list. Its files may be out, so it keeps its name and returns with its contents."""
-
-    def __init__(self, store: Store) -> None:
-        recorded = recorded_releases(store.file)
-        self.standing = [release for release, stands in recorded if stands]
-        self._ever = [release for release, _ in recorded]
-
-    def holding(self, contents: Contents) -> Release | None:
-        return next((release for release in self._ever if release.contents == contents), None)
-
-    def changes(self, contents: Contents) -> Changes | None:
-        """Returns the changes since the split's latest release."""
-        earlier = [release for release in self.standing if release.contents.split == contents.split]
-        return Changes.between(earlier[-1], contents) if earlier else None
-
-    def before(self, release: Release) -> Release | None:
-        """Returns the release that this one's changes are counted from."""
-        return next((each for each in self._ever if release.changes and each.name == release.changes.since), None)
-
-    def release_of(self, contents: Contents, typed_name: str = "") -> Release:
-        name = release_name(typed_name)
-        if same := self.holding(contents):
-            if name and fold(name) != fold(same.name):
-                raise StudioError(f"Not exported: this content is already release {same.name}. Leave out the name.")
-            return same
-        taken = {fold(release.name) for release in self._ever}
-        if fold(name) in taken:
-            raise StudioError(f"Not exported: release {name} has other content. Choose another name.")
-        number = max((release.number for release in self._ever), default=0) + 1
-        name = name or next(f"v{n}" for n in count(number) if f"v{n}" not in taken)
-        return Release(name, number, contents, self.changes(contents))

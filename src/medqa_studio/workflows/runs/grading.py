@@ -1,6 +1,6 @@
 """Grading answers by exact match, the rules and a judge."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import replace
 
 from medqa_studio.domain.actions import ActionKind
@@ -38,14 +38,15 @@ class Grading(Workflow):
         """Asks the judge. Each grade is committed as it arrives, so a run that was stopped goes on where it ended."""
         with self._act(ActionKind.SETTING, "set up a judge") as action:
             action.decide(Topic.JUDGE, STUDY, JudgeChoice(judge.model, judge.base_url))
-        cases = {
-            JudgeCase(case.item.content.question, case.item.content.answer, case.text, case.item.accepted): case
-            for case in self.awaiting(judge, self.grade(progress))
-        }
+        # The judge is not told an item's history or captions, so one verdict may serve several subjects.
+        subjects = defaultdict[JudgeCase, list[str]](list)
+        for case in self.awaiting(judge, self.grade(progress)):
+            content = case.item.content
+            subjects[JudgeCase(content.question, content.answer, case.text, case.item.accepted)].append(case.subject)
         verdicts = Counter[Outcome]()
-        for asked, grade in judge_all(judge, list(cases), key or find_key(judge.base_url), progress):
+        for asked, grade in judge_all(judge, subjects, key or find_key(judge.base_url), progress):
             versioned = replace(grade, version=judged_version(grade.version, asked.accepted))
-            self._store.runs.add_grades([(cases[asked].subject, versioned)])
+            self._store.runs.add_grades([(subject, versioned) for subject in subjects[asked]])
             verdicts[grade.verdict] += 1
         return verdicts
 

@@ -34,7 +34,7 @@ def answer_rows(store: Store, runs: Sequence[Run], progress: Progress) -> list[d
             if (item := items.get(prediction.item)) is None:
                 continue
             answer = answers.get(prediction)
-            case = answer.case if answer and not answer.to_older_revision else None
+            case = answer.case if answer else None
             values = (
                 *(run.model, run.condition, run.id, item.id, item.source_id, prediction.variant or None),
                 prediction.epoch,

@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from medqa_studio.domain.image_names import bare_name
 from medqa_studio.domain.items import OPTION_LETTERS, Item, ItemFilter, Revision
 from medqa_studio.domain.records import DEGRADED_TAG
 from medqa_studio.domain.runs import TiedBy
@@ -17,7 +18,6 @@ from medqa_studio.formats.runs.columns import ENOUGH_WITHOUT_TEXT, has_gaps
 from medqa_studio.formats.runs.records import AnswerRecord
 from medqa_studio.store import Store
 from medqa_studio.store.queries.origins import patient_keys
-from medqa_studio.workflows.importing.image_finder import bare_name
 from medqa_studio.workflows.runs.ordering import tied_by_order
 from medqa_studio.workflows.runs.wording import questions_in, wording
 

@@ -1,23 +1,20 @@
 """The items whose reference is most in doubt, by the models' and the blind readers' answers."""
 
 import random
-from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from medqa_studio.domain.disputes import Case
-from medqa_studio.domain.grades import Outcome
 from medqa_studio.domain.items import Item, ItemFilter
 from medqa_studio.domain.progress import Progress, silent
 from medqa_studio.domain.reviews import Status, reader_key
-from medqa_studio.domain.text import answer_key, counted, is_yes_or_no, shortened
 from medqa_studio.grading import rules
-from medqa_studio.grading.extraction import chosen_option, final_answer, reply_choosing, yes_or_no
-from medqa_studio.stats.suspicion import AGREES, PRIOR, Poll, Suspicion, Vote, weigh_polls
+from medqa_studio.grading.extraction import reply_choosing
+from medqa_studio.stats.suspicion import PRIOR, weigh_polls
 from medqa_studio.store.history.topics import STUDY, Topic
 from medqa_studio.workflows.base import Workflow, in_bulk
 from medqa_studio.workflows.blinding import Blinding
+from medqa_studio.workflows.runs.ballots import Ballot
 from medqa_studio.workflows.runs.graded_answers import load_graded_answers
 
 _TAKEN_FIRST = 0.1  # the share of the answered items that Verify takes out of turn, at most
@@ -82,10 +79,10 @@ class Suspects(Workflow):
     @in_bulk
     def _ranked(self, progress: Progress) -> tuple[list[Suspect], int]:
         """Returns the suspects, and how many items anyone has answered."""
-        store, ballots = self._store, dict[str, _Ballot]()
+        store, ballots = self._store, dict[str, Ballot]()
         for case in load_graded_answers(store, progress).cases.values():
             for item in {answer.item.id: answer.item for answer in case.answers}.values() if not case.variant else ():
-                ballots.setdefault(item.id, _Ballot(item)).cases.append(case)
+                ballots.setdefault(item.id, Ballot(item)).cases.append(case)
         progress("Weighing the answers", 0, 0)
         read = list(store.items.load(sorted({standing.subject for standing in store.decisions.on(Topic.BLIND_ANSWER)})))
         blind = Blinding(store, self._reader).truly_blind_answers(read)
@@ -95,7 +92,7 @@ class Suspects(Workflow):
                 if answer.level == 0:
                     reply = reply_choosing(answer.text, item.content.options)
                     verdict = rules.grade_item(item, reply, synonyms).verdict
-                    ballots.setdefault(item.id, _Ballot(item)).add_reader(answer.reader, reply, verdict)
+                    ballots.setdefault(item.id, Ballot(item)).add_reader(answer.reader, reply, verdict)
         polls = {id_: ballot.poll() for id_, ballot in ballots.items() if ballot.item.status is not Status.REJECTED}
         weighed, suspects = weigh_polls(polls), []
         for id_, poll in polls.items():
@@ -106,69 +103,3 @@ class Suspects(Workflow):
             elif found and found.score > PRIOR + 1e-9:
                 suspects.append(Suspect(ballot.item, found.score, reasons))
         return sorted(suspects, key=lambda suspect: (-suspect.score, suspect.item.number)), len(polls)
-
-
-class _Ballot:
-    """Gathers what was answered to one item."""
-
-    def __init__(self, item: Item) -> None:
-        self.item = item
-        self.cases: list[Case] = []
-        self._readers: list[Vote] = []
-        self._wordings: dict[Hashable, list[str]] = defaultdict(list)
-
-    def add_reader(self, reader: str, text: str, verdict: Outcome) -> None:
-        if verdict.score is not None:
-            self._readers.append(Vote(reader, self._gist(text, verdict)))
-
-    def poll(self) -> Poll:
-        said = []
-        for case in self.cases:
-            # An answer that is still to be ruled may be the reference in other words.
-            is_undecided = case.ruled_outcome is None and case.verdict_of(rules.GRADER) is Outcome.UNSURE
-            if not (is_undecided and case.outcome is Outcome.INCORRECT):
-                gist = self._gist(case.text, case.outcome)
-                said += [(a.model, gist) for a in case.answers if a.is_real and a.item.id == self.item.id]
-        given = Counter(model for model, _ in said)
-        votes, content = [Vote(model, gist, 1 / given[model]) for model, gist in said], self.item.content
-        if content.options:
-            return Poll("choice", len(content.options) - 1, votes, self._readers)
-        if is_yes_or_no(content.answer):
-            return Poll(answer_key(content.answer), 1, votes, self._readers)
-        is_either_or = " or " in content.question or answer_key(content.answer) in ("left", "right")
-        return Poll("either" if is_either_or else "open", int(is_either_or), votes, self._readers)
-
-    def reasons(self, poll: Poll, found: Suspicion) -> Iterator[str]:
-        def models(said: Hashable) -> int:
-            return len({vote.voter for vote in poll.models if vote.said == said})
-
-        if found.rival is not None and (agreeing := models(found.rival)):
-            rival = shortened(min(self._wordings[found.rival], key=len), 80)
-            among = counted(len({vote.voter for vote in poll.models}), "model")
-            yield f"{agreeing} of {among} said “{rival}”; {models(AGREES) or 'none'} gave the reference."
-        if failed := [vote.said for vote in poll.readers if vote.said != AGREES]:
-            answers = dict.fromkeys(
-                f"“{shortened(self._wordings[said][0], 60)}”" for said in failed if said is not None
-            )
-            instead = f", saying {', '.join(answers)}" if answers else ""
-            yield f"{len(failed)} of {counted(len(poll.readers), 'blind reader')} missed the reference{instead}."
-
-    def _gist(self, text: str, verdict: Outcome) -> Hashable:
-        content = self.item.content
-        if verdict is not Outcome.INCORRECT:
-            return AGREES
-        if content.options:
-            option = chosen_option(text, content.options)
-            wording = gist = None if option is None else content.options[option]
-        elif is_yes_or_no(content.answer):
-            other = "no" if answer_key(content.answer) == "yes" else "yes"
-            is_other = yes_or_no(text) == (other == "yes") or (
-                rules.grade_answer(content.question, other, text).verdict is Outcome.CORRECT
-            )
-            wording = gist = other if is_other else None
-        else:
-            meaning = rules.meaning_of(content.question, text)
-            self._wordings[meaning].append(final_answer(text))
-            return meaning
-        self._wordings[gist].append(wording or "")
-        return gist

@@ -11,6 +11,7 @@ from medqa_studio.imaging.excerpts import Excerpt
 from medqa_studio.imaging.geometry import grid_of
 from medqa_studio.store import Store
 from medqa_studio.store.history.topics import Topic
+from medqa_studio.workflows.blinding import images_of
 
 # Of the frames that no item shows, one in so many is scanned, within these bounds.
 _ONE_IN, _FEWEST, _MOST = 16, 8, 32
@@ -53,7 +54,7 @@ def unscanned_images(store: Store, items: Iterable[Item]) -> set[str]:
 
 
 def scan_counts(store: Store, items: Sequence[Item]) -> ScanCounts:
-    images = store.images.load({view.image for item in items for view in item.content.views}).values()
+    images = store.images.load(images_of(items)).values()
     had_text = {standing.subject for standing in store.decisions.on(Topic.TEXT_SCANNED) if standing.value}
     suspected = [image for image in images if image.id in had_text or image.header.text_risk or image.text_reported]
     return ScanCounts(

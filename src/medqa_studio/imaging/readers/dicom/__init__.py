@@ -10,6 +10,7 @@ import numpy as np
 from medqa_studio.domain.errors import InputError, Skipped
 from medqa_studio.domain.images import Header, Layout
 from medqa_studio.domain.progress import Progress
+from medqa_studio.domain.text import encodable
 from medqa_studio.imaging.packing import PackedImage, Source, pack_image
 from medqa_studio.imaging.readers import colour
 from medqa_studio.imaging.readers.corrections import Corrections
@@ -19,7 +20,7 @@ from medqa_studio.imaging.readers.dicom.parsing import series_key
 from medqa_studio.imaging.readers.dicom.series import SeriesPart, arrange
 from medqa_studio.imaging.readers.dicom.slices import Slice, read_slices
 from medqa_studio.imaging.readers.file_progress import FileProgress
-from medqa_studio.imaging.readers.finding import Found, printable
+from medqa_studio.imaging.readers.finding import Found
 from medqa_studio.imaging.readers.refusals import check_size, reading
 
 
@@ -52,7 +53,7 @@ def read_series(
             with reading(path):
                 results.append(assemble(part))
         except InputError as error:
-            results.append(Skipped(printable(path.name), error.cause))
+            results.append(Skipped(encodable(path.name), error.cause))
     return results
 
 
@@ -70,7 +71,7 @@ def assemble(part: SeriesPart) -> PackedImage:
         slice_spacing=part.slice_spacing,
         frame_ms=part.frame_ms,
     )
-    name = printable(source.path.name)
+    name = encodable(source.path.name)
     if source.name_is_identifying:
         one_file = all(one.source is source for one in part.slices)
         name = neutral_name(header.modality, source.series_number, first.moment.instance if one_file else 0)
