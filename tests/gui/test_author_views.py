@@ -58,8 +58,8 @@ def scroll(viewer, count):
 
 
 def add_other_series(author, qtbot):
-    series = author.strip.series
-    qtbot.waitUntil(author.strip.isVisible)
+    series = author.pictures.strip.series
+    qtbot.waitUntil(author.pictures.strip.isVisible)
     place = series.visualItemRect(series.item(series.count() - 1)).center()
     QTest.mouseClick(series.viewport(), Qt.MouseButton.RightButton, pos=place)
 
@@ -101,13 +101,13 @@ def test_a_range_takes_five_actions_and_the_verifier_sees_its_frames(study, auth
 
 @pytest.mark.parametrize("pictures", [1, 2])
 def test_another_series_replaces_a_picture_with_work_on_it_only_when_confirmed(author, qtbot, pictures):
-    series = author.strip.series
-    qtbot.waitUntil(author.strip.isVisible)
+    series = author.pictures.strip.series
+    qtbot.waitUntil(author.pictures.strip.isVisible)
     if pictures == 2:
         add_other_series(author, qtbot)
     press("Ctrl+B")
     drag(author.viewer.canvases[pictures - 1], (0.3, 0.4), (0.5, 0.5))
-    QTest.keyClicks(author.bar.caption, "prior")
+    QTest.keyClicks(author.pictures.bar.caption, "prior")
     views = author.viewer.state.views
 
     def pick():
@@ -130,7 +130,7 @@ def test_another_series_replaces_a_picture_with_work_on_it_only_when_confirmed(a
 def test_series_of_one_exam_stand_side_by_side_and_scroll_together(study, author, open_window, qtbot):
     scroll(author.viewer, 4)
     add_other_series(author, qtbot)
-    author.bar.caption.setFocus()
+    author.pictures.bar.caption.setFocus()
     type_keys("thick slices")
     press("Return")
     scroll(author.viewer, 1)
@@ -153,7 +153,7 @@ def test_the_strip_has_room_for_the_days_between_exams(tmp_path, open_window, qt
         write_series(tmp_path / f"in/{number}", np.full((2, 8, 8), number, np.int16), **exam)
     with make_project(tmp_path, rows=[]) as project:
         project.import_paths(tmp_path / "in")
-        strip = open_window(project.path, "author").view.workspace.strip
+        strip = open_window(project.path, "author").view.workspace.pictures.strip
         qtbot.waitUntil(strip.isVisible)
         assert strip.series.item(2).text().splitlines() == ["Exam 2", "+1,827 days"]
 

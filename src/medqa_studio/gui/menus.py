@@ -6,6 +6,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QMenuBar
 
 from medqa_studio.gui.project_view import WORKSPACES, ProjectView
+from medqa_studio.gui.widgets.buttons import list_actions
 from medqa_studio.workflows.all_workflows import Workflows
 
 _LINE = "-"
@@ -47,11 +48,11 @@ def name_undo_and_redo(actions: Mapping[str, QAction], workflows: Workflows | No
 
 
 def list_workspace_actions(menu: QMenu, view: ProjectView | None) -> None:
-    # Stand-ins, since the menu would keep a real action's key alive after its widget has left the screen.
-    menu.clear()
-    for action in view.workspace.findChildren(QAction) if view else ():
-        owners = action.associatedObjects()
-        if action.objectName() and action.isEnabled() and owners and owners[0].property("visible"):
-            menu.addAction(f"{action.text()}\t{action.shortcut().toString()}").triggered.connect(action.trigger)
+    list_actions(menu, filter(_is_on_offer, view.workspace.findChildren(QAction) if view else ()))
     if menu.isEmpty():
         menu.addAction("Nothing to do here yet").setEnabled(False)
+
+
+def _is_on_offer(action: QAction) -> bool:
+    owners = action.associatedObjects()
+    return bool(action.objectName() and action.isEnabled() and owners and owners[0].property("visible"))

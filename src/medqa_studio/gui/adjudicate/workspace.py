@@ -14,9 +14,9 @@ from medqa_studio.domain.variants import Variant
 from medqa_studio.gui.actions import bind
 from medqa_studio.gui.adjudicate.filters import ROUTINE, DisputeFilters, count_open, is_wanted
 from medqa_studio.gui.adjudicate.panel import DisputePanel, in_brief
+from medqa_studio.gui.adjudicate.sample_bar import SampleBar
 from medqa_studio.gui.errors import guarded
 from medqa_studio.gui.jobs import after_a_pause
-from medqa_studio.gui.sample_bar import SampleBar
 from medqa_studio.gui.session import Session
 from medqa_studio.gui.viewer.viewer import Viewer
 from medqa_studio.gui.widgets.buttons import KeyButton

@@ -1,4 +1,4 @@
-"""Author: the picture beside the form."""
+"""Author: a draft, from its first letter to a saved item."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -13,22 +13,17 @@ from medqa_studio.gui.actions import bind
 from medqa_studio.gui.author.balance import Balance
 from medqa_studio.gui.author.form import ItemForm
 from medqa_studio.gui.author.history import HistoryDialog
-from medqa_studio.gui.author.panels import panels
-from medqa_studio.gui.author.series_strip import SeriesStrip
+from medqa_studio.gui.author.picture_side import PictureSide, work_on
 from medqa_studio.gui.author.siblings import Siblings
-from medqa_studio.gui.author.view_bar import ViewBar
 from medqa_studio.gui.errors import guarded
+from medqa_studio.gui.generate.panel import AnnotationPanel
 from medqa_studio.gui.jobs import after_a_pause
-from medqa_studio.gui.library.image_grid import pick_image
 from medqa_studio.gui.session import Session
-from medqa_studio.gui.viewer.panes import AT_ONCE
-from medqa_studio.gui.viewer.viewer import Viewer
 from medqa_studio.gui.widgets.buttons import KeyButton, action_button, icon_button
 from medqa_studio.gui.widgets.dialogs import confirm
 from medqa_studio.gui.widgets.layout import STRETCH, beside, boxed, column, row, scrolling
 from medqa_studio.gui.widgets.text import Line, Text
 from medqa_studio.gui.workspace import Workspace
-from medqa_studio.imaging.linking import matching_view
 from medqa_studio.workflows.blinding import images_of
 
 
@@ -39,11 +34,12 @@ class AuthorWorkspace(Workspace):
         self._item: Item | None = None  # being edited
         self._back_to = ""
         self._is_packet = self.workflows.addressee is not None  # whose reader edits only the item on screen
-        self.viewer, self.form = Viewer(session, authoring=True), ItemForm(session)
+        self.form = ItemForm(session)
+        self.pictures = PictureSide(session, self.form.typing_field, self._take_along)
+        self.viewer = self.pictures.viewer
         self.title, self._place = Line(role="heading"), Line(role="small")
         self.advice, self._siblings = Text(role="note", tone="warn", wrap=True), Siblings(self.workflows)
         self.balance = Balance(session)
-        self.strip, self._panels = SeriesStrip(session), [] if self._is_packet else panels(session, self.viewer)
         self._pause = after_a_pause(self, 350, self._keep_and_advise)
         handlers: dict[str, Callable[[], object]] = {
             "save": self._save,
@@ -52,8 +48,6 @@ class AuthorWorkspace(Workspace):
             "next": partial(self._step, 1),
             "paraphrase": self._paraphrase,
             "history": self._history,
-            "add-picture": self._add_picture,
-            "remove-picture": self._remove_picture,
             "cancel": self._cancel,
         }
         self._actions = {name: bind(self.form, f"author.{name}", handler) for name, handler in handlers.items()}
@@ -64,26 +58,19 @@ class AuthorWorkspace(Workspace):
             changed.connect(self._pause.start)
         self.form.edited.connect(self.viewer.controls.pause)
         self.form.submitted.connect(self._actions["save"].trigger)
-        self.viewer.keep_typing_in(self.form.typing_field)
-        self.strip.picked.connect(lambda image_id, is_beside: guarded(partial(self._pick, image_id, is_beside))())
+        self.pictures.rearranged.connect(guarded(self._follow_pictures))
         self._siblings.chosen.connect(lambda item_id: guarded(partial(self.edit, item_id))())
 
     def _lay_out(self) -> None:
         act = self._actions
         icons = [icon_button(act[name]) for name in ("previous", "next")]
         top = row((column(self.title, self._place, gap=0), 1), *([] if self._is_packet else icons), gap=2)
-        act["remove-picture"].setText("Remove")
-        self._remove_button = action_button(act["remove-picture"])
-        pictures = boxed(row(action_button(act["add-picture"]), self._remove_button, gap=5))
-        self.bar = ViewBar(self.session, self.viewer, self.form.typing_field, pictures)
-        if self._is_packet:
-            pictures.hide()
-        act["add-picture"].setEnabled(not self._is_packet)
         self._editing_buttons = boxed(
             row(action_button(act["history"]), action_button(act["paraphrase"]), STRETCH, KeyButton(act["cancel"]))
         )
         rest = STRETCH if self._is_packet else (self._siblings, 1)
-        middle = scrolling(column(self.form, self.advice, *self._panels, self.balance, rest, gap=6))
+        known = [] if self._is_packet else [AnnotationPanel(self.session, self.viewer, authoring=True)]
+        middle = scrolling(column(self.form, self.advice, *known, self.balance, rest, gap=6))
         self._go_on = KeyButton(act["save-and-go"])
         panel = column(
             top,
@@ -94,8 +81,7 @@ class AuthorWorkspace(Workspace):
             gap=6,
             margins=(18, 12),
         )
-        looking = row(self.strip, (column((self.viewer, 1), self.bar, gap=0), 1), gap=0)
-        self.set_content(beside(boxed(looking, "panel"), boxed(panel, "panel"), "author", 33))
+        self.set_content(beside(self.pictures, boxed(panel, "panel"), "author", 33))
 
     def refresh(self) -> None:
         # What was being typed stays, unless its image or its item has left the project.
@@ -141,7 +127,7 @@ class AuthorWorkspace(Workspace):
 
     @property
     def _draft(self) -> Draft:
-        return self.form.draft(self.viewer.state.views if self.viewer.state else ())
+        return self.form.draft(self.pictures.views)
 
     @property
     def _has_typing(self) -> bool:
@@ -152,7 +138,7 @@ class AuthorWorkspace(Workspace):
             return draft != self._start
         content = draft.content
         typed = content.question, content.answer, content.options, content.history, content.source_of_truth
-        return any(typed) or any(map(_work_on, content.views))
+        return any(typed) or any(map(work_on, content.views))
 
     def _blank(self, views: tuple[View, ...]) -> Draft:
         # The next question is likely to be in the same split.
@@ -168,8 +154,7 @@ class AuthorWorkspace(Workspace):
         self._item, self._back_to = item, back_to
         self.show_content()
         self.form.load(draft)
-        self.bar.forget_start()
-        self.viewer.show_views(draft.content.views, follows=not (item or draft.original))
+        self.pictures.load(draft.content.views, follows=not (item or draft.original))
         self._start = start or (Draft.of(item) if item else draft)
         self.title.setText(f"Item {item.number}" if item else "New paraphrase" if draft.original else "New question")
         self._editing_buttons.setVisible(bool(item or draft.original))
@@ -178,21 +163,20 @@ class AuthorWorkspace(Workspace):
         self._actions["paraphrase"].setEnabled(item is not None and not self._is_packet)
         self._actions["cancel"].setEnabled(bool(item or draft.original))
         self._actions["save-and-go"].setEnabled(item is None)
-        self._show_image(draft.content.views)
+        self._show_image(draft.content.views[0].image)
         self.balance.count(draft.split)
         self._keep_and_advise()
         self.form.setFocus()
 
-    def _show_image(self, views: tuple[View, ...]) -> None:
-        library, image_id = self.workflows.library, views[0].image
-        image, is_unread = library.image(image_id), self.workflows.blinding.hidden([image_id]).references
+    def _show_image(self, image_id: str) -> None:
+        image, is_unread = self.workflows.library.image(image_id), self.workflows.blinding.hidden([image_id]).references
         self._place.setText(_about_editing(self._item) if self._item else image.label if is_unread else image.title)
-        self._actions["remove-picture"].setEnabled(len(views) > 1)
-        self._remove_button.setVisible(len(views) > 1)
         if not self._is_packet:
-            self._actions["add-picture"].setEnabled(len(views) < AT_ONCE)
             self._siblings.show_for(image_id)
-            self.strip.show_for(views)
+
+    def _follow_pictures(self) -> None:
+        self._show_image(self.pictures.views[0].image)
+        self._pause.start()
 
     def _keep_and_advise(self) -> None:
         self._pause.stop()
@@ -218,30 +202,16 @@ class AuthorWorkspace(Workspace):
             if not confirm(self, "Discard what you typed?" if question else "Discard your work?", text, "Discard it"):
                 raise Cancelled
 
-    def _confirm_replacing(self, views: tuple[View, ...]) -> None:
-        if work := ", ".join(dict.fromkeys(name for view in views for name in _work_on(view))):
-            text = f"What you added to this picture will be lost: {work}."
-            if not confirm(self, "Change the picture?", text, "Change it"):
-                raise Cancelled
-
     def _save(self, then_step: int = 0) -> None:
-        draft, state = self._draft, self.viewer.state
+        draft = self._draft
         if then_step and not self._has_typing:
             self._step(then_step)
             return
         if not draft.content.answer and draft.content.question and not draft.item:
             raise StudioError("Tick the right option first." if draft.content.options else "The answer is empty.")
         self.form.details.check()
-        if self.bar.is_marking:
-            raise StudioError("The range has only one end. Mark the other, or mark the same slice again to drop it.")
-        is_astray, is_zoomed = state and state.is_astray, self.viewer.zoomed_in
-        if not draft.item and (
-            is_astray or (self.viewer.controls.is_playing and state and not state.own.view.last_slice)
-        ):
-            self.viewer.controls.pause()
-            if is_astray:
-                self.viewer.controls.reset()
-            raise StudioError("This is the picture that the question will be about. Save again if it is the right one.")
+        self.pictures.check(is_new=not draft.item)
+        is_zoomed = self.viewer.zoomed_in
         item = self.workflows.authoring.save(draft)
         self.session.said.emit(f"Saved item {item.number}{', with the whole picture' if is_zoomed else ''}.")
         self._finish(draft.content.views)
@@ -277,23 +247,8 @@ class AuthorWorkspace(Workspace):
             self._confirm_discard()
             draft = self._blank(views)
         else:
-            self._confirm_replacing(draft.content.views)
+            self.pictures.confirm_replacing(draft.content.views)
         self._load(replace(draft, content=replace(draft.content, views=views)))
-
-    def _pick(self, image_id: str, is_beside: bool) -> None:
-        if is_beside:
-            self._add(image_id)
-        elif (state := self.viewer.state) and image_id != state.own.image.id:
-            view, place = self._matching_view(image_id), state.position
-            if len(state.views) > 1:
-                self._confirm_replacing((state.views[place],))
-                self._set_views((*state.views[:place], view, *state.views[place + 1 :]), place)
-            else:
-                self._take_along((view,))
-
-    def _matching_view(self, image_id: str) -> View:
-        image, state = self.workflows.library.image(image_id), self.viewer.state
-        return matching_view(state.own.image, state.view, image) if state else View.default(image)
 
     def _paraphrase(self) -> None:
         if item := self._item:
@@ -305,31 +260,6 @@ class AuthorWorkspace(Workspace):
         if self._item and HistoryDialog(self, self.session, self._item).ask():
             self.session.said.emit(f"Restored an earlier revision of item {self._item.number}.")
             self._load(Draft.of(self.workflows.library.item(self._item.id)), back_to=self._back_to)
-
-    def _add_picture(self) -> None:
-        self._add(pick_image(self, self.session, "Add a picture to this item"))
-
-    def _add(self, image_id: str) -> None:
-        if len(views := self._draft.content.views) >= AT_ONCE:
-            raise StudioError(f"An item shows at most {AT_ONCE} pictures side by side.")
-        self._set_views((*views, self._matching_view(image_id)), len(views))
-
-    def _remove_picture(self) -> None:
-        if state := self.viewer.state:
-            self._set_views(state.views[: state.position] + state.views[state.position + 1 :], 0)
-
-    def _set_views(self, views: tuple[View, ...], position: int) -> None:
-        self.viewer.show_views(views, follows=not (self._item or self._draft.original), position=position)
-        self._show_image(views)
-        self._pause.start()
-
-
-def _work_on(view: View) -> list[str]:
-    """Names what was typed or drawn on a picture."""
-    parts = view.marks, view.measurements, view.caption, view.crop, view.last_slice
-    return [
-        name for name, part in zip(("marks", "measurements", "caption", "crop", "range"), parts, strict=True) if part
-    ]
 
 
 def _about_editing(item: Item) -> str:

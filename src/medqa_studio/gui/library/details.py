@@ -14,13 +14,14 @@ from medqa_studio.gui.generate.panel import AnnotationPanel
 from medqa_studio.gui.item_card import ItemCard
 from medqa_studio.gui.session import Session
 from medqa_studio.gui.viewer.viewer import Viewer
-from medqa_studio.gui.widgets.buttons import action_button
+from medqa_studio.gui.widgets.buttons import action_button, menu_button
 from medqa_studio.gui.widgets.layout import STRETCH, boxed, column, scrolling
 from medqa_studio.gui.widgets.text import Text, set_look
 
-_FOR_ITEMS = ("edit", "tag", "move", "write", "degrade", "plan", "modality", "mask", "remove", "purge")
-_FOR_IMAGES = ("write", "generate", "degrade", "modality", "scan", "mask", "clear", "purge")
-_ACROSS = 3
+# Two rows leave a laptop's screen room for the item. The rest are under More.
+_FOR_ITEMS = ("edit", "tag", "move", "write", "plan", "degrade", "modality", "mask", "remove", "purge")
+_FOR_IMAGES = ("write", "generate", "modality", "scan", "mask", "degrade", "clear", "purge")
+_ACROSS, _BUTTONS = 3, 5
 
 
 class Details(QWidget):
@@ -28,7 +29,6 @@ class Details(QWidget):
         super().__init__()
         self._session = session
         self.viewer, self._card = Viewer(session), ItemCard(session, "strong")
-
         self._title, self._facts = Text(role="strong", wrap=True), Text(role="muted", wrap=True)
         self._warning, self.remark = (Text(role="note", tone="warn", wrap=True) for _ in range(2))
         self.remark.hide()
@@ -72,8 +72,9 @@ def _buttons(actions: Mapping[str, QAction], names: tuple[str, ...]) -> QWidget:
     grid = QGridLayout()
     grid.setContentsMargins(0, 0, 0, 0)
     grid.setSpacing(5)
-    for position, name in enumerate(names):
-        grid.addWidget(action_button(actions[name]), *divmod(position, _ACROSS))
+    more = menu_button("More", [actions[name] for name in names[_BUTTONS:]])
+    for position, each in enumerate([*(action_button(actions[name]) for name in names[:_BUTTONS]), more]):
+        grid.addWidget(each, *divmod(position, _ACROSS))
     return boxed(grid)
 
 

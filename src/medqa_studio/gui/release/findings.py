@@ -29,9 +29,14 @@ def finding_card(session: Session, finding: Finding, blocks_now: bool) -> QWidge
     )
     ways = [button(label, handler) for label, handler in _ways_to_mend(session, finding)]
     return boxed(
-        column(title, Text(finding.message, "muted", wrap=True), row(*ways, STRETCH, gap=6), gap=6, margins=(14, 10)),
+        column(title, Text(_advice(finding), "muted", wrap=True), row(*ways, STRETCH, gap=6), gap=6, margins=(14, 10)),
         "card",
     )
+
+
+def _advice(finding: Finding) -> str:
+    """Returns the message without a first sentence that only repeats the title."""
+    return finding.message.removeprefix(f"{finding.title}. ").removeprefix(f"Found {finding.title}. ")
 
 
 def _ways_to_mend(session: Session, finding: Finding) -> list[tuple[str, Callable[[], object]]]:

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 from medqa_studio.domain.findings import Finding
 from medqa_studio.domain.items import TEST, ItemFilter
 from medqa_studio.domain.progress import Progress
+from medqa_studio.domain.reviews import Status
 from medqa_studio.domain.text import counted, local_time
 from medqa_studio.gui import preferences
 from medqa_studio.gui.errors import guarded
@@ -144,6 +145,7 @@ class ReleaseWorkspace(Workspace):
             self._past.addWidget(Text("None yet. Each export is recorded here.", "muted", wrap=True))
 
     def _held_row(self, reason: str, ids: Sequence[str]) -> QWidget:
+        reason = "in conflict" if reason == Status.CONFLICT else reason
         opener = button("Open ›", partial(self.session.show_items, ids, reason.capitalize()))
         opener.setAccessibleName(f"Open the items that are {reason}")
         set_look(opener, "segment")

@@ -77,7 +77,8 @@ class FigureTable(TextTable):
             for column, width in zip(self._columns, widths, strict=True)
         ]
         change = min(max(spare, -sum(givers)), len(widths) * theme.em(_MOST_SPARE_EMS))
-        shares = [1] * len(widths) if change > 0 else givers
+        # A rank stays at the left edge.
+        shares = [int(column.key != "rank") for column in self._columns] if change > 0 else givers
         for place, share in enumerate(shares):
             self.setColumnWidth(place, widths[place] + change * share // max(1, sum(shares)))
         rows = min(self.rowCount(), _MOST_ROWS_UNSCROLLED) * self.verticalHeader().defaultSectionSize()

@@ -17,6 +17,7 @@ from medqa_studio.gui.widgets.text import Text
 
 ShowItems: TypeAlias = Callable[[Sequence[str], str], object]
 _MOST_ROWS_UNSEARCHED = 12
+_HINT = "Click a bar, or double-click a row, to open its items."
 
 
 class SectionPage(QWidget):
@@ -26,7 +27,8 @@ class SectionPage(QWidget):
         if section.cautions:
             cautions = "\n".join(f"⚠  {caution}" for caution in section.cautions)
             parts.addWidget(Text(cautions, "note", "warn", wrap=True))
-        self.blocks = {table.id: Block(table, show_items) for table in section.tables}
+        hinted = next((table for table in section.tables if any(row.items for row in table.rows)), None)
+        self.blocks = {table.id: Block(table, show_items, _HINT * (table is hinted)) for table in section.tables}
         for place, block in enumerate(self.blocks.values()):
             if place:
                 parts.addWidget(rule())
@@ -44,7 +46,7 @@ class SectionPage(QWidget):
 class Block(QWidget):
     """A table under its chart or, if it is long, a click away."""
 
-    def __init__(self, table: ReportTable, show_items: ShowItems) -> None:
+    def __init__(self, table: ReportTable, show_items: ShowItems, hint: str) -> None:
         super().__init__()
         self._table, self._show_items = table, show_items
         self.figures: FigureTable | None = None
@@ -56,7 +58,8 @@ class Block(QWidget):
         self.search.setFixedWidth(em(18))
         self.search.hide()
         finding = [Text(table.finding, "strong", wrap=True)] if table.finding else []
-        self._parts = column(row(title, STRETCH, self.search, self.choice), *finding, about, 4, self.chart, gap=4)
+        top = row(title, STRETCH, Text(hint, "small"), self.search, self.choice)
+        self._parts = column(top, *finding, about, 4, self.chart, gap=4)
         self.setLayout(self._parts)
         if table.is_short or not self.chart.drawing.spots:
             self.choice.hide()

@@ -20,13 +20,12 @@ from medqa_studio.gui.widgets import dialogs
 from medqa_studio.gui.widgets.buttons import button
 from medqa_studio.gui.widgets.inputs import Choice
 from medqa_studio.gui.widgets.layout import boxed, column, row, rule
-from medqa_studio.gui.widgets.text import Line, Text
+from medqa_studio.gui.widgets.text import Line
 from medqa_studio.gui.workspace import Workspace
 from medqa_studio.workflows.blinding import images_of
 from medqa_studio.workflows.runs.graded_answers import GradedAnswers
 
 ANSWERS = "answers"
-_HINT = "Click a bar, or double-click a row, to open its items."
 
 
 class ReportWorkspace(Workspace):
@@ -55,9 +54,7 @@ class ReportWorkspace(Workspace):
             button("Save as HTML…", self.save_html, "accent"),
         )
         top = row(self.scope, 6, (self._headlines, 1), *saves, margins=(18, 8))
-        header = boxed(
-            column(top, row((self.tabs, 1), Text(_HINT, "small"), 14, margins=(4, 0)), rule(), gap=0), "panel"
-        )
+        header = boxed(column(top, row(self.tabs, margins=(4, 0)), rule(), gap=0), "panel")
         self.set_content(boxed(column(header, (self._stack, 1), gap=0)))
 
     def refresh(self) -> None:

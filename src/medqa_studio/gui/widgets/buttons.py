@@ -1,10 +1,10 @@
 """Buttons."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QButtonGroup, QPushButton, QToolButton, QWidget
+from PySide6.QtWidgets import QButtonGroup, QMenu, QPushButton, QToolButton, QWidget
 
 from medqa_studio.gui.actions import key_of
 from medqa_studio.gui.errors import guarded
@@ -34,6 +34,24 @@ def action_button(action: QAction, tone: str = "") -> QPushButton:
 
     action.changed.connect(follow)
     follow()
+    return made
+
+
+def list_actions(menu: QMenu, actions: Iterable[QAction]) -> None:
+    # Stand-ins, since the menu would keep a real action's key alive after its widget has left the screen.
+    menu.clear()
+    for action in actions:
+        entry = menu.addAction(f"{action.text()}\t{action.shortcut().toString()}")
+        entry.setEnabled(action.isEnabled())
+        entry.triggered.connect(action.trigger)
+
+
+def menu_button(label: str, actions: Sequence[QAction]) -> QPushButton:
+    made = QPushButton(label)
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    made.setProperty("menu", True)
+    made.setMenu(menu := QMenu(made))
+    menu.aboutToShow.connect(lambda: list_actions(menu, actions))
     return made
 
 
