@@ -24,33 +24,36 @@ def is_a_mistyped_command(word: str) -> bool:
     return word.replace("-", "").isalpha() and not word.startswith("-") and not Path(word).exists()
 
 
-def _open(options: Options) -> int:
+def _open(options: Options, visitor: str | None = None) -> int:
+    from concurrent.futures import ThreadPoolExecutor
+
     from medqa_studio.gui.system import check_system
 
-    check_system()
     # Starting makes many objects and next to no garbage; the window turns the collector on again.
     gc.disable()
     try:
-        # Before Qt, because PySide reads the source of every module that is imported after it.
-        from medqa_studio.project import Project
-
-        if options.project and options.reader:
+        # The check mostly waits for the system's list of fonts.
+        with ThreadPoolExecutor(1) as worker:
+            checked = worker.submit(check_system)
+            from medqa_studio.project import Project
+        checked.result()
+        if options.project and (reader := options.reader or visitor):
             # A script that names the reader gets a refusal on stderr, and no dialog to wait for.
-            Project(options.project, options.reader).close()
+            Project(options.project, reader).close()
 
         from medqa_studio.gui.application import run
 
-        return run(options.project, options.reader, options.workspace)
+        return run(options.project, options.reader, options.workspace, visitor)
     finally:
         gc.enable()
 
 
 def _demo(options: Options) -> int:
-    from medqa_studio.demo import DEMO_READER, default_demo_path, ensure_demo
+    from medqa_studio.demo import DEMO_READER
+    from medqa_studio.project import Project
 
-    options.project = options.project or default_demo_path()
-    options.reader = options.reader or DEMO_READER
-    with common.terminal_progress() as progress:
-        was_built = ensure_demo(options.project, progress)
-    print(f"{'Built the demo at' if was_built else 'The demo is already at'} {options.project}.", flush=True)
-    return 0 if options.no_window else _open(options)
+    with common.on_the_terminal(options):
+        result = Project.demo(options.project)
+    print(result["message"], flush=True)
+    options.project = Path(result["path"])
+    return 0 if options.no_window else _open(options, DEMO_READER)

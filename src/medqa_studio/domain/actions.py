@@ -1,7 +1,8 @@
 """An action: one transaction, and one step of undo."""
 
-from dataclasses import dataclass
 from enum import StrEnum
+
+from medqa_studio.domain.frozen import frozen
 
 
 class ActionKind(StrEnum):
@@ -20,7 +21,7 @@ class ActionKind(StrEnum):
     REDO = "redo"
 
 
-@dataclass(frozen=True)
+@frozen
 class Action:
     number: int
     reader: str

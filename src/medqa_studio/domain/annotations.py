@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Self
 
+from medqa_studio.domain.frozen import frozen
+
 
 @dataclass(frozen=True, order=True)
 class FindingBox:
@@ -16,7 +18,7 @@ class FindingBox:
     bottom: float
 
 
-@dataclass(frozen=True)
+@frozen
 class ImageFindings:
     """Findings are spelt as in their sheet. One that is in none of the lists is unknown."""
 
@@ -54,7 +56,7 @@ class ImageFindings:
         return ImageFindings.agreed([ImageFindings(present, absent, uncertain, boxes), newer])
 
 
-@dataclass(frozen=True)
+@frozen
 class StoredStructure:
     """A structure's voxels on its image's own grid, without its name."""
 
@@ -67,7 +69,7 @@ class StoredStructure:
 GENERATED = "generated"  # the source of generated items
 
 
-@dataclass(frozen=True)
+@frozen
 class Generated:
     """What an item was generated from."""
 
@@ -79,7 +81,7 @@ class Generated:
     answer: str
 
 
-@dataclass(frozen=True)
+@frozen
 class Template:
     """A way to word the questions of one rule. `{name}` in a wording stands for the finding or structure."""
 

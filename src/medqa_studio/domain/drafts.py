@@ -1,13 +1,14 @@
 """What is in the Author form."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, Self
 
+from medqa_studio.domain.frozen import frozen
 from medqa_studio.domain.items import Content, Item
 from medqa_studio.domain.tags import Facet, Tag
 
 
-@dataclass(frozen=True)
+@frozen
 class Draft:
     content: Content
     tags: tuple[Tag, ...] = ()

@@ -3,9 +3,9 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from typing import Any, Self, TypeAlias
 
+from medqa_studio.domain.frozen import frozen
 from medqa_studio.domain.text import counted
 
 Location: TypeAlias = tuple[float, float, float]  # mm in the patient: +x left, +y posterior, +z head
@@ -13,7 +13,7 @@ _MOMENT = 1e-4  # of a day: it keeps the exams of one day in order
 _WORD = re.compile(r"\w+ (?:spine|contrast|body)|[^ ,/]+")
 
 
-@dataclass(frozen=True)
+@frozen
 class Series:
     """What an image is within its exam."""
 
@@ -23,7 +23,7 @@ class Series:
     anonymous: bool = False  # its patient id is one that many patients share, such as "anonymous"
 
 
-@dataclass(frozen=True)
+@frozen
 class Position:
     """Where an image lies in the patient."""
 

@@ -3,9 +3,9 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
+from medqa_studio.domain.frozen import frozen
 from medqa_studio.domain.identity import content_id
 from medqa_studio.domain.images import Header, Region, Window
 from medqa_studio.domain.regions import area_of, common, size_of
@@ -18,7 +18,7 @@ _SAME_PLACE = 0.4  # overlap over union
 _BAND = 16  # pixels
 
 
-@dataclass(frozen=True)
+@frozen
 class Look:
     """A stored frame under one window: what is scanned at a time."""
 
@@ -34,7 +34,7 @@ class Look:
         return View(image_id, index, volume, window=self.window)
 
 
-@dataclass(frozen=True)
+@frozen
 class TextSeen(Look):
     """The look in which a box was found."""
 
@@ -56,7 +56,7 @@ def region_of(scope: str) -> Region:
     return Region(**json.loads(scope))
 
 
-@dataclass(frozen=True)
+@frozen
 class ScanCounts:
     """How far some images are on the way from unscanned to cleared."""
 

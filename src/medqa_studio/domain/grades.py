@@ -1,8 +1,9 @@
 """What a grader, or a person, says of a model's answer."""
 
-from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
+
+from medqa_studio.domain.frozen import frozen
 
 FAMILY_LABELS = {
     "exact": "Exact match",
@@ -24,7 +25,7 @@ class Outcome(StrEnum):
         return {"correct": 1.0, "partial": 0.5, "incorrect": 0.0}.get(self.value)
 
 
-@dataclass(frozen=True)
+@frozen
 class Grade:
     grader: str
     version: str

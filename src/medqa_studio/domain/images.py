@@ -1,10 +1,10 @@
 """What is known of an image. These fields are the whole allow-list: nothing else of a file's header is kept."""
 
-from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, Self, TypeAlias
 
 from medqa_studio.domain.exams import Location, Position, exam_title
+from medqa_studio.domain.frozen import frozen
 
 Direction: TypeAlias = tuple[float, float, float]  # in the patient: +x left, +y posterior, +z head
 
@@ -39,7 +39,7 @@ class WindowFunction(StrEnum):
     SIGMOID = "sigmoid"
 
 
-@dataclass(frozen=True)
+@frozen
 class Window:
     centre: float
     width: float
@@ -64,7 +64,7 @@ class Window:
 UNCHANGED_8_BIT = Window.spanning(0, 255)
 
 
-@dataclass(frozen=True)
+@frozen
 class Lut:
     first: int  # the input that maps to entries[0]
     bits: int
@@ -75,7 +75,7 @@ class Lut:
         return cls(data["first"], data["bits"], tuple(data["entries"]))
 
 
-@dataclass(frozen=True)
+@frozen
 class Tone:
     """How one frame's stored numbers become values, and the file's own way to show those."""
 
@@ -103,7 +103,7 @@ class Tone:
         )
 
 
-@dataclass(frozen=True)
+@frozen
 class Header:
     rows: int
     columns: int
@@ -142,7 +142,7 @@ class Header:
         return cls(**parsed)
 
 
-@dataclass(frozen=True)
+@frozen
 class Region:
     """A rectangle of stored pixels; right and bottom are exclusive."""
 
@@ -152,7 +152,7 @@ class Region:
     bottom: int
 
 
-@dataclass(frozen=True)
+@frozen
 class Image:
     """An image as the project lists it."""
 

@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 from itertools import groupby
@@ -11,6 +10,7 @@ from typing import Any, Self
 
 from medqa_studio.domain.annotations import Generated
 from medqa_studio.domain.errors import StudioError
+from medqa_studio.domain.frozen import frozen
 from medqa_studio.domain.identity import content_id
 from medqa_studio.domain.images import Modality
 from medqa_studio.domain.reviews import BlindAnswer, Review, Status, Verdict, same_reader, status_of
@@ -56,7 +56,7 @@ class Cause(StrEnum):
     DOUBTED = "doubted"  # the same content, after a ruling that its reference is wrong
 
 
-@dataclass(frozen=True)
+@frozen
 class Content:
     """What a reader vouches for."""
 
@@ -146,7 +146,7 @@ def preamble(history: str, captions: Sequence[str]) -> str:
     return "".join(f"{line}\n" for line in lines)
 
 
-@dataclass(frozen=True)
+@frozen
 class Revision:
     item: str
     content: Content
@@ -159,13 +159,13 @@ class Revision:
         return content_id("revision", self)
 
 
-@dataclass(frozen=True)
+@frozen
 class AcceptedAnswer:
     answer: str
     reference: str  # that it was taken to mean
 
 
-@dataclass(frozen=True)
+@frozen
 class Item:
     id: str
     number: int  # its place in this file, for people to cite; another copy may number it otherwise
@@ -277,7 +277,7 @@ class Item:
         }
 
 
-@dataclass(frozen=True)
+@frozen
 class ItemFilter:
     """Every part that is set must hold."""
 

@@ -2,11 +2,12 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, Self
 
 from medqa_studio.domain.errors import StudioError
+from medqa_studio.domain.frozen import frozen
 from medqa_studio.domain.identity import content_id
 from medqa_studio.domain.items import OPTION_LETTERS, Item
 from medqa_studio.domain.tags import Facet
@@ -55,7 +56,7 @@ _DERIVED = ("prompt", "spacing", "spacing_at_detector", "marks", "case")
 _OPTIONAL = ("history", "captions", "tolerance", "source_of_truth")
 
 
-@dataclass(frozen=True)
+@frozen
 class ReleaseRow:
     """An item, or one of its variants."""
 
@@ -127,7 +128,7 @@ class ReleaseRow:
         return OPTION_LETTERS[options.index(self.fields["answer"])] if options else ""
 
 
-@dataclass(frozen=True)
+@frozen
 class Contents:
     """What tells one release from another: a checksum for each id, and no text."""
 
@@ -148,7 +149,7 @@ class Contents:
         return content_id("release", self)
 
 
-@dataclass(frozen=True)
+@frozen
 class Difference:
     added: tuple[str, ...]  # ids
     removed: tuple[str, ...]
@@ -166,7 +167,7 @@ class Difference:
         return f"{len(self.added):,} added, {len(self.removed):,} removed, {len(self.edited):,} edited"
 
 
-@dataclass(frozen=True)
+@frozen
 class Changes:
     since: str  # a release's name
     items: Difference
@@ -184,7 +185,7 @@ class Changes:
         return f"Items since {self.since}: {self.items}." + (f" Variants: {self.variants}." if self.variants else "")
 
 
-@dataclass(frozen=True)
+@frozen
 class Release:
     name: str
     number: int  # orders a project's releases

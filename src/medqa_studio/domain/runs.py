@@ -1,9 +1,9 @@
 """Models' answers, and people's rulings on them."""
 
-from dataclasses import dataclass
 from enum import StrEnum
 
 from medqa_studio.domain.errors import Skipped
+from medqa_studio.domain.frozen import frozen
 from medqa_studio.domain.grades import Grade, Outcome
 
 REAL, NO_IMAGE, WRONG_IMAGE = CONDITIONS = ("real", "no-image", "wrong-image")
@@ -29,7 +29,7 @@ class TiedBy(StrEnum):
     PERSON = "person"
 
 
-@dataclass(frozen=True)
+@frozen
 class RunLabel:
     """What a person has since said that a run is."""
 
@@ -37,7 +37,7 @@ class RunLabel:
     condition: str = REAL
 
 
-@dataclass(frozen=True)
+@frozen
 class Run:
     """One model's answers under one condition, from any number of files or sittings."""
 
@@ -61,7 +61,7 @@ class Run:
         return self.model if self.condition == REAL else f"{self.model} ({self.condition})"
 
 
-@dataclass(frozen=True)
+@frozen
 class Prediction:
     run: str
     item: str
@@ -88,7 +88,7 @@ class RulingVerdict(StrEnum):
         return None if self is RulingVerdict.REFERENCE_WRONG else Outcome(self.value)
 
 
-@dataclass(frozen=True)
+@frozen
 class Ruling:
     reader: str
     verdict: RulingVerdict

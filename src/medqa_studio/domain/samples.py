@@ -12,6 +12,7 @@ from enum import StrEnum
 from math import fsum, sqrt
 
 from medqa_studio.domain.disputes import Case, Reason
+from medqa_studio.domain.frozen import frozen
 from medqa_studio.domain.grades import Outcome
 from medqa_studio.domain.identity import content_id
 from medqa_studio.domain.reviews import Status
@@ -38,7 +39,7 @@ class Doubt(StrEnum):
         return {"unsure": 0.5, "disputed": 0.4, "routine": 0.2, "agreed": 0.2, "plain": 0.12}[self.value]
 
 
-@dataclass(frozen=True)
+@frozen
 class Draw:
     """Cases go by the first letters of their ids, as a large study has very many."""
 

@@ -1,10 +1,11 @@
 """A study's settings. Each field is a key of `config`, with hyphens for underscores."""
 
 from collections.abc import Mapping
-from dataclasses import Field, dataclass, field, fields
+from dataclasses import Field, field, fields
 from typing import Any, Self
 
 from medqa_studio.domain.errors import StudioError
+from medqa_studio.domain.frozen import frozen
 
 _TRUTH = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 
@@ -17,7 +18,7 @@ def _one_of(label: str, *choices: str) -> dict[str, Any]:
     return {"label": label, "choices": choices}
 
 
-@dataclass(frozen=True)
+@frozen
 class Settings:
     readers: int = field(default=1, metadata=_about("Readers who must agree on an item", 1, 20))
     overlap: int = field(default=100, metadata=_about("Percent of items read by that many; the rest by one", 0, 100))

@@ -1,8 +1,11 @@
 """Starting the program."""
 
+import builtins
 import gc
 import signal
 import sys
+from builtins import __import__ as plain_import
+from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, QObject
@@ -11,24 +14,28 @@ from PySide6.QtWidgets import QApplication
 
 from medqa_studio.gui import theme
 from medqa_studio.gui.errors import guarded, report_uncaught
-from medqa_studio.gui.window import MainWindow
 
 
 class _FinderOpens(QObject):
     """macOS hands over a double-clicked file as an event, not as an argument."""
 
-    def __init__(self, window: MainWindow) -> None:
-        super().__init__(window)
-        self._window = window
+    def __init__(self, parent: QObject, open_project: Callable[[Path], object]) -> None:
+        super().__init__(parent)
+        self._open_project = open_project
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if isinstance(event, QFileOpenEvent):
             path = Path(event.file())
-            guarded(lambda: self._window.open_project(path))()
+            guarded(lambda: self._open_project(path))()
         return False
 
 
-def run(path: Path | None, reader: str | None, workspace: str | None) -> int:
+def run(path: Path | None, reader: str | None, workspace: str | None, visitor: str | None = None) -> int:
+    """`reader` works on every project that the window opens. Failing that, `visitor` works on `path` alone."""
+    # PySide's own importer reads the source of every module, to look for a feature that we do not use.
+    builtins.__import__ = plain_import
+    from medqa_studio.gui.window import MainWindow
+
     app = QApplication(sys.argv[:1])
     app.setApplicationName("MedQA Studio")
     app.setDesktopFileName("medqa-studio")
@@ -40,12 +47,12 @@ def run(path: Path | None, reader: str | None, workspace: str | None) -> int:
     window = MainWindow(reader)
     sys.excepthook = window.report_fault
     if sys.platform == "darwin":
-        app.installEventFilter(_FinderOpens(window))
-    if not reader:
+        app.installEventFilter(_FinderOpens(window, window.open_project))
+    if not (reader or visitor):
         # The question of who is reading needs a window behind it; otherwise the window appears ready for work.
         window.show()
     if path:
-        guarded(lambda: window.open_project(path, workspace))()
+        guarded(lambda: window.open_project(path, workspace, reader or visitor))()
     window.show()
     window.activateWindow()
     gc.freeze()

@@ -3,12 +3,13 @@
 from collections import OrderedDict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
 from PySide6.QtGui import QImage, QPixmap
 
+from medqa_studio.domain.frozen import frozen
 from medqa_studio.domain.images import UNCHANGED_8_BIT, Header, Image, Layout, Modality, Tone
 from medqa_studio.domain.variants import Variant
 from medqa_studio.domain.views import View
@@ -23,7 +24,7 @@ _THUMBNAILS_KEPT = 400
 _BAND = 256
 
 
-@dataclass(frozen=True)
+@frozen
 class Shown:
     """A view, with what is needed to show it and its neighbours."""
 

@@ -1,6 +1,7 @@
 """An open project: the rail of workspaces, and the one that is on screen."""
 
 from collections.abc import Callable, Mapping
+from contextlib import nullcontext
 from typing import Any
 
 from PySide6.QtCore import QSize, Qt
@@ -9,7 +10,7 @@ from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QToolButton, QWidget
 
 from medqa_studio.domain.actions import Action, ActionKind
 from medqa_studio.gui.session import Session
-from medqa_studio.gui.theme import em
+from medqa_studio.gui.theme import em, styled_afterwards
 from medqa_studio.gui.widgets.buttons import button, icon_button
 from medqa_studio.gui.widgets.dialogs import confirm
 from medqa_studio.gui.widgets.layout import STRETCH, boxed, column, row
@@ -62,8 +63,9 @@ class ProjectView(QWidget):
         try:
             self.leave()
             if name not in self._built:
-                self._built[name] = _workspace_class(name)(self._session)
-                self._pages.addWidget(self._built[name])
+                with nullcontext() if self.window().isVisible() else styled_afterwards():
+                    self._built[name] = _workspace_class(name)(self._session)
+                    self._pages.addWidget(self._built[name])
             self.name = name
             self._pages.setCurrentWidget(self.workspace)
         finally:

@@ -1,6 +1,8 @@
 """Colours, type and icons."""
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from string import Template
 
@@ -53,6 +55,19 @@ def apply_theme(app: QApplication) -> None:
     app.setFont(font)
     app.setPalette(palette)
     app.setStyleSheet(Template(resource_text("style/window.qss")).substitute(_colours, style=style, **sizes))
+
+
+@contextmanager
+def styled_afterwards() -> Iterator[None]:
+    """Speeds up building a window that is not yet on screen: Qt restyles a widget each time that it gets a parent."""
+    app = QApplication.instance()
+    assert isinstance(app, QApplication)
+    sheet = app.styleSheet()
+    app.setStyleSheet("")
+    try:
+        yield
+    finally:
+        app.setStyleSheet(sheet)
 
 
 @cache

@@ -2,11 +2,12 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from medqa_studio.domain.exams import Location
+from medqa_studio.domain.frozen import frozen
 from medqa_studio.domain.identity import content_id
 from medqa_studio.domain.images import Header, Tone
 from medqa_studio.imaging import codec
@@ -14,7 +15,7 @@ from medqa_studio.imaging.codec import Pixels
 from medqa_studio.imaging.display import is_value, to_values
 
 
-@dataclass(frozen=True)
+@frozen
 class PackedFrame:
     encoding: str
     data: bytes
@@ -23,7 +24,7 @@ class PackedFrame:
     value_range: tuple[float, float] | None  # None if no value is finite
 
 
-@dataclass(frozen=True)
+@frozen
 class Source:
     """What the files say of an image's exam and place. The UIDs and the day must never be stored."""
 
@@ -37,7 +38,7 @@ class Source:
     siblings: frozenset[str] = frozenset()  # the ids of all images that its series gave
 
 
-@dataclass(frozen=True)
+@frozen
 class PackedImage:
     id: str
     name: str  # a file's name, without its folder

@@ -22,7 +22,6 @@ from medqa_studio.gui.widgets.dialogs import (
     confirm,
     read_only,
 )
-from medqa_studio.gui.widgets.tables import TextTable
 from medqa_studio.gui.widgets.text import Text
 from medqa_studio.project import Project
 from medqa_studio.workflows.backups.file_risks import lock_for_window, network_share_warning, synced_folder_warning
@@ -118,6 +117,7 @@ def save_copy(session: Session) -> None:
 
 def restore(window: QWidget, session: Session | None, close_project: Callable[[], object]) -> Path:
     """Restores from a backup that the user picks, and returns the project to open."""
+    from medqa_studio.gui.widgets.tables import TextTable
     from medqa_studio.workflows.backups.recovery import backups_for, recover
 
     backups = list(session.workflows.backups.list()) if session else backups_for(None)

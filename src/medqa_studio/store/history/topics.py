@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
 from operator import itemgetter
 from typing import Any, Literal, NamedTuple, Self
@@ -10,6 +9,7 @@ from typing import Any, Literal, NamedTuple, Self
 from medqa_studio.domain.annotations import Generated, ImageFindings, StoredStructure, Template
 from medqa_studio.domain.exams import Position, Series
 from medqa_studio.domain.found_text import TextSeen, region_of
+from medqa_studio.domain.frozen import frozen
 from medqa_studio.domain.images import Modality, Region
 from medqa_studio.domain.items import AcceptedAnswer
 from medqa_studio.domain.prompts import check_prompt
@@ -63,7 +63,7 @@ class TopicRules(NamedTuple):
     bulky: bool = False  # it is read only when asked for, and not with all else about its subject
 
 
-@dataclass(frozen=True)
+@frozen
 class JudgeChoice:
     model: str
     base_url: str
