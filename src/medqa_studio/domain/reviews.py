@@ -3,11 +3,11 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from enum import StrEnum
 from functools import lru_cache
 
 from medqa_studio.domain.errors import StudioError
+from medqa_studio.domain.frozen import frozen
 from medqa_studio.domain.text import fold
 
 LONGEST_READER_NAME = 80
@@ -40,7 +40,7 @@ class Status(StrEnum):
     CONFLICT = "conflict"
 
 
-@dataclass(frozen=True)
+@frozen
 class Review:
     reader: str
     verdict: Verdict
@@ -62,7 +62,7 @@ class Review:
         return f"{verb} ({details})" if details else verb
 
 
-@dataclass(frozen=True)
+@frozen
 class BlindAnswer:
     """What a reader said before seeing the reference."""
 

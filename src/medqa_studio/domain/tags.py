@@ -7,6 +7,7 @@ from functools import cache
 from typing import Self
 
 from medqa_studio.bundled import resource_json
+from medqa_studio.domain.frozen import frozen
 from medqa_studio.domain.images import Modality
 from medqa_studio.domain.text import fold
 
@@ -37,7 +38,7 @@ class Tag:
         return term.label if term else self.name
 
 
-@dataclass(frozen=True)
+@frozen
 class TaxonomyEntry:
     tag: Tag
     label: str

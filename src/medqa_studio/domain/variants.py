@@ -2,10 +2,10 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 
+from medqa_studio.domain.frozen import frozen
 from medqa_studio.domain.identity import content_id
 from medqa_studio.domain.images import Modality
 from medqa_studio.domain.reviews import same_reader
@@ -27,7 +27,7 @@ class DropReason(StrEnum):
     MEANINGLESS = "meaningless-for-modality"
 
 
-@dataclass(frozen=True)
+@frozen
 class Recipe:
     type: str
     level: int
@@ -38,7 +38,7 @@ class Recipe:
     digest: str = ""  # of the pictures, where they were imported and no algorithm gives them
 
 
-@dataclass(frozen=True)
+@frozen
 class Variant:
     item: str
     views: tuple[View, ...]
@@ -49,7 +49,7 @@ class Variant:
         return content_id("variant", self)
 
 
-@dataclass(frozen=True)
+@frozen
 class VariantReview:
     """One reader's judgement of one type, at both levels, for one revision."""
 
@@ -59,7 +59,7 @@ class VariantReview:
     dropped: DropReason | None = None
 
 
-@dataclass(frozen=True)
+@frozen
 class Plan:
     """What is stored when a type is planned for an item."""
 
@@ -67,7 +67,7 @@ class Plan:
     variants: tuple[str, ...] = ()  # the ids of those that came ready-made, by level
 
 
-@dataclass(frozen=True)
+@frozen
 class PlannedType:
     item: str
     type: str

@@ -1,10 +1,11 @@
 """A view: the exact picture, or range of slices, that a question is about."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import StrEnum
 from functools import cached_property
 from typing import Any, Self, TypeAlias
 
+from medqa_studio.domain.frozen import frozen
 from medqa_studio.domain.identity import content_id
 from medqa_studio.domain.images import Image, Region, Window
 
@@ -26,13 +27,13 @@ class Shape(StrEnum):
     ARROW = "arrow"  # tail, then head
 
 
-@dataclass(frozen=True)
+@frozen
 class Mark:
     shape: Shape
     points: tuple[Point, ...]
 
 
-@dataclass(frozen=True)
+@frozen
 class Measurement:
     """A ruler's line. It is kept for the verifier, and never drawn into a picture."""
 
@@ -41,7 +42,7 @@ class Measurement:
     slice: int = 0
 
 
-@dataclass(frozen=True)
+@frozen
 class View:
     image: str
     slice: int = 0

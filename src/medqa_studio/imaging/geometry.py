@@ -1,10 +1,11 @@
 """Where a picture lies in the patient: planes of a volume, pixel sizes and side letters."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import permutations
 
 import numpy as np
 
+from medqa_studio.domain.frozen import frozen
 from medqa_studio.domain.images import Direction, Header, Layout, Region
 from medqa_studio.domain.views import Plane, Point, View
 
@@ -18,7 +19,7 @@ _LETTERS = ("RL", "AP", "FH")
 _OBLIQUE = 0.35  # a direction earns a further letter once it leans about 20° that way
 
 
-@dataclass(frozen=True)
+@frozen
 class Grid:
     """The slices of one plane."""
 
