@@ -81,8 +81,9 @@ def test_the_judge_is_set_up_in_the_window_and_its_key_stays_out_of_the_file(dis
 
         def start(dialog):
             assert not dialog.confirm_button.isEnabled()
-            for name, text in (("Address", server.url), ("Model", "referee"), ("Key", "sk-planted")):
-                named(dialog, name).setText(text)
+            named(dialog, "Server").setCurrentText(server.url)
+            named(dialog, "Model").setCurrentText("referee")
+            named(dialog, "Key").setText("sk-planted")
             assert "2 answers to send" in words_on(dialog)
             assert server.url in words_on(dialog)
             assert not server.requests

@@ -1,5 +1,6 @@
 """The Help menu."""
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from medqa_studio.formats.saving import whole_file
@@ -38,9 +39,10 @@ def show_keys(window: QWidget) -> None:
 def _group(name: str, keys: list[tuple[str, str]]) -> list[Part]:
     grid = QGridLayout()
     grid.setVerticalSpacing(3)
+    grid.setHorizontalSpacing(10)
     grid.setColumnStretch(1, 1)
     for line, (key, label) in enumerate(keys):
-        grid.addLayout(row(Text(key, "key"), STRETCH, gap=0), line, 0)
+        grid.addWidget(Text(key, "key"), line, 0, Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         grid.addWidget(Text(label, wrap=True), line, 1)
     return [caption(name), grid, 8]
 

@@ -11,7 +11,7 @@ from medqa_studio.domain.text import counted, shortened
 from medqa_studio.endpoint.server import Endpoint
 from medqa_studio.gui.asking.activity import AskingActivity
 from medqa_studio.gui.asking.prompts import Manner, edit_prompts
-from medqa_studio.gui.asking.server_fields import ServerFields
+from medqa_studio.gui.asking.server_fields import Purpose, ServerFields
 from medqa_studio.gui.jobs import after_a_pause
 from medqa_studio.gui.session import Session
 from medqa_studio.gui.widgets.buttons import button
@@ -20,7 +20,7 @@ from medqa_studio.gui.widgets.inputs import Choice, number_field
 from medqa_studio.gui.widgets.layout import boxed, row
 from medqa_studio.gui.widgets.text import Text
 from medqa_studio.workflows.asking.plans import MOST_REPEATS, Order, Plan
-from medqa_studio.workflows.asking.sittings import Tally, Trial
+from medqa_studio.workflows.asking.sittings import KEYS, Tally, Trial
 
 _STATUSES = [("All but the rejected", None), ("Only the verified", Status.VERIFIED)]
 
@@ -36,7 +36,8 @@ def ask_model(session: Session) -> None:
 class AskDialog(Dialog):
     def __init__(self, session: Session) -> None:
         self._session, self._asking = session, session.workflows.asking
-        self._server, self._manner, self._counting = ServerFields(session), Manner(), session.background()
+        self._server = ServerFields(session, Purpose("servers", KEYS.find, KEYS.save))
+        self._manner, self._counting = Manner(), session.background()
         self._plan: Plan | None = None
         self._trials: list[Trial] = []
         self._split = Choice(

@@ -7,7 +7,7 @@ from medqa_studio.gui.session import Session
 from medqa_studio.gui.widgets.buttons import button
 from medqa_studio.gui.widgets.dialogs import Dialog, form, read_only
 from medqa_studio.gui.widgets.inputs import Choice, Paragraphs, number_field
-from medqa_studio.gui.widgets.layout import Part, column
+from medqa_studio.gui.widgets.layout import STRETCH, Part, column, row
 from medqa_studio.gui.widgets.text import Text, caption
 
 _SECTIONS = {
@@ -22,11 +22,11 @@ def edit_settings(session: Session) -> None:
     study = session.workflows.study
     before = study.settings().by_key()
     fields = {key: _field(key, value) for key, value in before.items()}
-    parts: list[Part] = []
+    sections: list[Part] = []
     for section, keys in _SECTIONS.items():
         numbers = [(FIELDS[key].metadata["label"], fields[key]) for key in keys if not isinstance(before[key], bool)]
         boxes = [fields[key] for key in keys if isinstance(fields[key], QCheckBox)]
-        parts += [caption(section), form(*numbers), column(*boxes), 4]
+        sections.append(column(caption(section), *[form(*numbers)] * bool(numbers), *boxes, STRETCH))
     synonyms = Paragraphs("Synonyms", "One group a line, such as:  ground glass = GGO = hazy opacity")
     synonyms.setPlainText("\n".join(f" {_SYNONYM_SEPARATOR} ".join(group) for group in study.synonyms()))
 
@@ -39,8 +39,11 @@ def edit_settings(session: Session) -> None:
         if synonyms.text() != synonyms_before:
             study.set_synonyms([line.split(_SYNONYM_SEPARATOR) for line in synonyms.text().splitlines()])
 
-    parts += [caption("Phrases that the grader should treat as synonyms"), (synonyms, 1)]
-    if Dialog(session.window, "Study settings", *parts, confirm="Save", apply=save).sized(42, 42).ask():
+    # Side by side, so that it fits a laptop's screen with larger text too.
+    verifying, adjudicating, exporting = sections
+    both = row(column(verifying, exporting, gap=14), adjudicating, gap=32)
+    parts = both, 4, caption("Phrases that the grader should treat as synonyms"), (synonyms, 1)
+    if Dialog(session.window, "Study settings", *parts, confirm="Save", apply=save).sized(76, 36).ask():
         session.did("Saved the settings.")
 
 

@@ -62,7 +62,7 @@ class GenerateDialog(Dialog):
         self._seed = number_field("Seed", min(session.read(self._generating.unused_seed), 10**9), 0, 10**9)
         splits = ((name, name) for name in session.workflows.library.splits())
         self._split = Choice("Split", [("The patient’s own, or else test", ""), *splits], letters=22)
-        self._table = TextTable("Examples", ["Question", "Answer", "Template"])
+        self._table = TextTable("Examples", ["Question", "Answer"])
         self._canvas, self._words = Canvas("The example’s picture"), Text(wrap=True)
         self._total, self._notes = Text(role="strong", wrap=True), Text(role="muted", wrap=True)
         fields = ("From", self._scope), ("How many", self._count), ("Split", self._split), ("Seed", self._seed)
@@ -90,7 +90,8 @@ class GenerateDialog(Dialog):
         clear(self._grid)
         self._ticks = {}
         for place, template in enumerate(self._session.read(self._generating.templates_that_apply)):
-            tick = self._ticks[template.id] = QCheckBox(without_mnemonics(template.id))
+            tick = self._ticks[template.id] = QCheckBox(without_mnemonics(editing.template_title(template.id)))
+            tick.setToolTip(template.id)
             tick.setChecked(template.id not in unticked)
             tick.toggled.connect(self._changed)
             self._grid.addWidget(tick, *divmod(place, _ACROSS))
@@ -126,14 +127,12 @@ class GenerateDialog(Dialog):
         self.plan, items = plan, plan.items
         by_template = {name: [item for item in items if item.generated.template == name] for name in self._ticks}
         for name, tick in self._ticks.items():
-            tick.setText(without_mnemonics(f"{name}  ({len(by_template[name]):,})" if tick.isChecked() else name))
+            count = f"  ({len(by_template[name]):,})" if tick.isChecked() else ""
+            tick.setText(without_mnemonics(editing.template_title(name)) + count)
         self._examples = [item for turn in zip_longest(*by_template.values()) for item in turn if item][:_EXAMPLES]
         # In a blind study, whoever generates may be a reader too.
         is_blind = self._session.workflows.study.settings().blind
-        self._table.fill(
-            (e.content.question, "Hidden" if is_blind else e.content.answer, e.generated.template)
-            for e in self._examples
-        )
+        self._table.fill((e.content.question, "Hidden" if is_blind else e.content.answer) for e in self._examples)
         self._table.selectRow(0)
         self._show_example()
         splits = ", ".join(

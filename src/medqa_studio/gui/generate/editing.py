@@ -29,6 +29,11 @@ _RULES = {
 _SOURCE, _WORDS, _IMAGES, _CONFIRM = range(4)
 
 
+def template_title(template: str) -> str:
+    """Returns what a built-in template asks, or the name of one of the project's own."""
+    return next((title for rule, title in _RULES.items() if rule == template), template)
+
+
 def edit_names(session: Session, parent: QWidget) -> None:
     names = session.read(session.workflows.annotations.names)
     table = TextTable("Names", ["In the source", "In questions", "Images", "Confirm"], wide=_WORDS)
@@ -106,7 +111,7 @@ def show_generated(session: Session, parent: QWidget) -> None:
         )
         table.fill(
             (
-                each.template if each.subject is None else f"      {words(each.subject)}",
+                template_title(each.template) if each.subject is None else f"      {words(each.subject)}",
                 each.items,
                 each.decided,
                 "–" if each.rejected_share is None else f"{each.rejected:,} ({each.rejected_share:.0%})",

@@ -18,7 +18,7 @@ from medqa_studio.gui.widgets.text import without_mnemonics
 from medqa_studio.workflows.image_search import FilterCounts, ImageFilter
 
 _UNASKED = "unasked"  # among the statuses, for images
-_HINTS = ("Search questions, answers and labels, or #12", "Search series, labels and questions, or patient 12")
+_HINTS = ("Search questions, answers and labels, or #12", "Search series, or patient 12")
 
 
 class Filters(QWidget):

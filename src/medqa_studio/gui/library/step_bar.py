@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from medqa_studio.domain.stages import Standpoint, Step
 from medqa_studio.gui.errors import guarded
-from medqa_studio.gui.jobs import after_a_pause
 from medqa_studio.gui.session import Session
 from medqa_studio.gui.steps import take_step
 from medqa_studio.gui.theme import em
@@ -20,10 +19,9 @@ from medqa_studio.gui.widgets.text import Line, Text, set_look, without_mnemonic
 class StepBar(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self.step: Step | None = None  # None while it is being worked out
+        self.step: Step | None = None
+        self._state: object = None  # of the study, when the step was worked out
         self._session, self._reading = session, session.background()
-        # The list, its counts and its pictures come first.
-        self._pause = after_a_pause(self, 120, self._read)
         self._summary, self._done = Text(role="muted"), progress_bar("Items decided")
         self._done.setFixedWidth(em(6))
         self._says, self._take = Line(role="strong"), button("Next step", self._take_next, "accent")
@@ -43,20 +41,21 @@ class StepBar(QWidget):
 
     def refresh(self) -> None:
         self.stop()
-        self.step = None
-        self._take.setEnabled(False)
-        if not self._session.workflows.addressee:
-            self._pause.start()
+        if self._session.is_open and not self._session.workflows.addressee:
+            self._reading.ask(self._read, self._show)
 
     def stop(self) -> None:
-        self._pause.stop()
         self._reading.drop()
 
-    def _read(self) -> None:
-        if self._session.is_open:
-            self._reading.ask(lambda: self._session.workflows.overview.standpoint(), self._show)
+    def _read(self) -> tuple[object, Standpoint | None]:
+        overview = self._session.workflows.overview
+        state = overview.state()
+        return state, None if state == self._state else overview.standpoint()
 
-    def _show(self, found: Standpoint) -> None:
+    def _show(self, read: tuple[object, Standpoint | None]) -> None:
+        self._state, found = read
+        if found is None:
+            return
         self.step = found.next
         self._summary.setText(found.summary)
         self._done.setRange(0, max(found.items, 1))
@@ -64,7 +63,6 @@ class StepBar(QWidget):
         self._done.setVisible(found.items > 0)
         self._says.setText(f"Next: {found.next.says}")
         self._take.setText(found.next.verb)
-        self._take.setEnabled(True)
         self._take.show()
         self._later.setVisible(found.next.is_optional)
 

@@ -24,7 +24,7 @@ from medqa_studio.gui.widgets.empty import EmptyState
 from medqa_studio.gui.widgets.layout import beside, boxed, column, row
 from medqa_studio.gui.widgets.tables import style_table
 from medqa_studio.gui.workspace import Workspace
-from medqa_studio.workflows.image_search import ImageFilter
+from medqa_studio.workflows.image_search import FilterCounts, ImageFilter
 
 _FIRST_ROWS = 40
 _NEED_ONE = ("edit", "write", "degrade", "mask")
@@ -118,7 +118,6 @@ class LibraryWorkspace(Workspace):
         self._reading.drop()
         self._show_first(self.session.read(self._first_query(whole=bool(self.items.ids))))
         self._list.setFocus()
-        self.step_bar.refresh()
 
     def leave(self) -> None:
         self.step_bar.stop()
@@ -157,6 +156,7 @@ class LibraryWorkspace(Workspace):
 
     def _filter(self) -> None:
         self._counting.stop()
+        self.step_bar.stop()
         self._reading.drop()
         self._reading.ask(self._first_query(whole=False), self._show_first)
 
@@ -182,7 +182,14 @@ class LibraryWorkspace(Workspace):
         self._reading.ask(
             lambda: (self.order.arranged(library.item_ids(wanted.items)), library.find_images(wanted)), self._show_all
         )
-        self._reading.ask(count, self.filters.show_counts)
+        self._reading.ask(count, self._show_counts)
+
+    def _show_counts(self, counts: FilterCounts) -> None:
+        self.filters.show_counts(counts)
+        # Last, so that neither keeps the list waiting.
+        self._reading.ask(self.workflows.library.prepare_search, lambda _: None)
+        if self.isVisible():
+            self.step_bar.refresh()
 
     def _show_all(self, ids: tuple[list[str], list[str]]) -> None:
         items, images = ids

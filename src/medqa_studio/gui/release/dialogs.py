@@ -32,7 +32,7 @@ def export(session: Session, preview: Preview, findings: Sequence[Finding], agai
     beside = [session.workflows.path.resolve().parent]
     kinds = preview.blocking_kinds(findings)
     titles = {found.kind: found.title for found in reversed(findings) if preview.is_blocked_by(found)}
-    allowed = {kind: QCheckBox(f"Allow {kind}: {titles[kind]}. The card will say so.") for kind in kinds}
+    allowed = {kind: QCheckBox(f"Allow, and say so in the dataset card: {titles[kind]}") for kind in kinds}
 
     def suggest_folder() -> None:
         description.setText(formats.value.description)
@@ -46,8 +46,8 @@ def export(session: Session, preview: Preview, findings: Sequence[Finding], agai
         suggest_folder()
 
     def apply() -> None:
-        if refused := [kind for kind, box in allowed.items() if not box.isChecked()]:
-            raise StudioError(f"Fix {' and '.join(refused)} first, or tick the box to export in spite of it.")
+        if refused := [titles[kind] for kind, box in allowed.items() if not box.isChecked()]:
+            raise StudioError(f"Fix this first, or tick its box to export in spite of it: {'; '.join(refused)}.")
         if not folder.text().strip():
             raise StudioError("Choose a folder.")
         target = beside[0] / Path(folder.text().strip()).expanduser()

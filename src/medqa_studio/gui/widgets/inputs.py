@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
 
 from medqa_studio.domain.items import LONGEST_TEXT
 from medqa_studio.domain.text import shortened
-from medqa_studio.gui.widgets.text import without_mnemonics
+from medqa_studio.gui.widgets.text import set_look, without_mnemonics
 
 ARROWS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_Left, Qt.Key.Key_Right)
 RETURNS = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
@@ -142,7 +142,7 @@ class Several(QPushButton):
         self.setAccessibleName(name)
         self.setAutoDefault(False)
         self.setProperty("menu", True)
-        self.setStyleSheet("QPushButton { text-align: left; padding-left: 8px }")
+        set_look(self, "choice")
         menu = QMenu(self)
         menu.setStyleSheet("menu-scrollable: 1")
         self._entries = [(menu.addAction(without_mnemonics(label)), value) for label, value in entries]

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem, QWidget
 
 from medqa_studio.domain.errors import Cancelled
 from medqa_studio.domain.tags import Facet, Tag, find_tag, taxonomy
+from medqa_studio.gui.theme import colour
 from medqa_studio.gui.widgets.dialogs import Dialog
 from medqa_studio.gui.widgets.inputs import Field
 from medqa_studio.gui.widgets.layout import column, row
@@ -38,6 +39,7 @@ def ask_tags(
             if group and group not in groups:
                 groups[group] = QTreeWidgetItem(tree, [group])
                 groups[group].setFlags(Qt.ItemFlag.ItemIsEnabled)
+                groups[group].setForeground(0, colour("muted"))
             box = boxes[tag] = QTreeWidgetItem(groups[group] if group else tree.invisibleRootItem(), [tag.label])
             box.setCheckState(
                 0, Check.Checked if tag in on_all else Check.PartiallyChecked if tag in on_some else Check.Unchecked
@@ -46,11 +48,8 @@ def ask_tags(
         columns.append(column(caption(name), (tree, 1), gap=5))
     new = Field("New tags", "New tags, with commas between")
     columns[-1].addWidget(new)
-    if (
-        not Dialog(parent, title, (row(*zip(columns, (2, 3, 2), strict=True), gap=12), 1), confirm="Apply")
-        .sized(66, 42)
-        .ask()
-    ):
+    lists = row(*zip(columns, (2, 3, 2), strict=True), gap=12)
+    if not Dialog(parent, title, (lists, 1), confirm="Apply").sized(66, 50).ask():
         raise Cancelled
     typed = [find_tag(Facet.OWN, name) for name in new.text().split(",") if name.strip()]
     ticked = [tag for tag, box in boxes.items() if box.checkState(0) is Check.Checked]

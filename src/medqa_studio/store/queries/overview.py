@@ -41,8 +41,8 @@ def first_draft(file: ProjectFile) -> str:
     return str(file.value("SELECT id FROM item_index WHERE answer = '' ORDER BY number LIMIT 1") or "")
 
 
-def has_generated_items(file: ProjectFile) -> bool:
-    return bool(file.value("SELECT 1 FROM standing WHERE topic = ? AND value NOTNULL LIMIT 1", Topic.GENERATED))
+def has_any(file: ProjectFile, topic: Topic) -> bool:
+    return bool(file.value("SELECT 1 FROM standing WHERE topic = ? AND value NOTNULL LIMIT 1", topic))
 
 
 def count_answers(file: ProjectFile, limit: int) -> int:

@@ -6,6 +6,7 @@ from pathlib import Path
 from medqa_studio.domain.stages import Stage, Standpoint, Step
 from medqa_studio.store import Store
 from medqa_studio.store.file.schema import FORMAT_VERSION
+from medqa_studio.store.queries.state import state_of
 from medqa_studio.workflows.base import Workflow
 from medqa_studio.workflows.overview import local_notes
 from medqa_studio.workflows.overview.steps import OpenSteps
@@ -16,6 +17,11 @@ class Overview(Workflow):
         steps, put_off = OpenSteps(self._store, self._reader), local_notes.stages_put_off(self._store.file)
         step = next(each for each in steps if not each.is_aside and not (each.is_optional and each.stage in put_off))
         return Standpoint(steps.images, steps.counts.items, steps.counts.verified, steps.counts.rejected, step)
+
+    def state(self) -> object:
+        """Is quick to ask, and equal for as long as the standpoint would be the same."""
+        file = self._store.file
+        return state_of(file), local_notes.stages_put_off(file), local_notes.packets_out(file)
 
     def steps(self) -> list[Step]:
         """Returns all that can be done now, in order, with what was put off."""
@@ -33,15 +39,15 @@ def peek_at(path: Path, reader: str) -> Standpoint | None:
 
     Returns None for a packet, a file of an older format, and one that was being written.
     """
-    before = _state_of(path)
+    before = _stamp_of(path)
     with closing(Store(path, peek=True)) as store:
         if before is None or store.file.addressee or store.file.version < FORMAT_VERSION:
             return None
         found = Overview(store, reader).standpoint()
-    return found if _state_of(path) == before else None
+    return found if _stamp_of(path) == before else None
 
 
-def _state_of(path: Path) -> tuple[int, int] | None:
+def _stamp_of(path: Path) -> tuple[int, int] | None:
     """Returns what any commit would change; None while one is under way, or was cut short."""
     status = path.stat()
     return None if Path(f"{path.resolve()}-journal").exists() else (status.st_mtime_ns, status.st_size)

@@ -1,11 +1,13 @@
 """The steps that are open in a study, in the order that wastes the least work."""
 
 from collections.abc import Iterator
+from functools import cached_property
 
 from medqa_studio.domain.abandoning import stop_if_abandoned
 from medqa_studio.domain.stages import Stage, Step
 from medqa_studio.domain.text import counted, shortened
 from medqa_studio.store import Store
+from medqa_studio.store.history.topics import Topic
 from medqa_studio.store.queries import overview
 from medqa_studio.store.queries.annotations import has_annotations
 from medqa_studio.workflows.blinding import Blinding
@@ -23,7 +25,10 @@ class OpenSteps:
         self._store, self._file, self._reader = store, store.file, reader
         self._reviewing, self._settings = Reviewing(store, reader), store.items.settings()
         self.images, self.counts = overview.count_images(store.file), overview.count_items(store.file)
-        self._own_queue = self._reviewing.counts().waiting if self.counts.waiting else 0
+
+    @cached_property
+    def _own_queue(self) -> int:
+        return self._reviewing.counts().waiting if self.counts.waiting else 0
 
     def __iter__(self) -> Iterator[Step]:
         """At least one is neither optional nor aside."""
@@ -56,7 +61,7 @@ class OpenSteps:
 
     def _questions(self) -> Iterator[Step]:
         has_some, has_labels = self.counts.items > self.counts.rejected, has_annotations(self._file)
-        generates = has_labels and not overview.has_generated_items(self._file)
+        generates = has_labels and not overview.has_any(self._file, Topic.GENERATED)
         if generates:
             yield Step(Stage.GENERATE, "The labels can be turned into questions", "Generate…", is_aside=has_some)
         if not has_some:
@@ -84,6 +89,8 @@ class OpenSteps:
             yield Step(Stage.SETTLE, f"{counted(len(conflicts), 'item')} in conflict", "Settle", is_optional=True)
 
     def _variants(self) -> Iterator[Step]:
+        if not overview.has_any(self._file, Topic.PLAN):
+            return
         if own := self._reviewing.items_with_unjudged_variants():
             says = f"Variants to review for {counted(len(own), 'item')}"
             yield Step(Stage.JUDGE, says, "Review", is_optional=True)

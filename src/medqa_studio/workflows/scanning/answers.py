@@ -23,6 +23,9 @@ def _holds(read: list[str], answer: str) -> bool:
     # The recogniser often loses a space, and Chinese has none.
     if (len(joined) >= _SAFE_WITHOUT_SPACES or (len(joined) > 1 and not joined.isascii())) and joined in "".join(read):
         return True
+    # A box may cut off the first letter or the last.
+    if len(joined) > _SAFE_WITHOUT_SPACES and (joined[1:] in "".join(read) or joined[:-1] in "".join(read)):
+        return True
     return len(joined) >= _SHORTEST and set(words) <= set(read)
 
 

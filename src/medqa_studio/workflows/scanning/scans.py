@@ -151,7 +151,9 @@ class Scanning(Workflow):
                 summary.scanned.add(image)
                 items = self._items_on([image]) if lines else []
                 for line in lines:
-                    answered = answered_by(line.text, items)
+                    # The words of one label may each have a box.
+                    touching = (other.text for other in lines if share_covered(other.box, [line.box]))
+                    answered = answered_by(" ".join(touching), items)
                     _add_box(action, image, boxes[image], line.box, TextSeen(look.frame, look.window, bool(answered)))
                     summary.with_text.add(image)
                     summary.answered.update(item.number for item in self._may_be_named(answered))
