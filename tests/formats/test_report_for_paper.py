@@ -1,12 +1,16 @@
 import shutil
 import subprocess
 import sys
+from itertools import product
 from xml.etree import ElementTree
 
 import pytest
 
+from medqa_studio.domain.report import Chart, Column, ReportRow, ReportTable
+from medqa_studio.domain.report_figures import Estimate, Measure
 from medqa_studio.formats.report import figure_files, latex_files, write_files
-from medqa_studio.formats.report.latex import escaped
+from medqa_studio.formats.report.latex import as_latex, escaped
+from medqa_studio.formats.report.wide import turned
 from medqa_studio.project import workflows_of
 
 from support.projects import ROWS, add_run, make_project
@@ -26,6 +30,28 @@ def test_text_stays_text_in_latex():
     assert escaped(r"\x_1 & 5% {é}") == r"\textbackslash{}x\_1 \& 5\% \{\'{e}\}"
     assert "[U+03DF]" in escaped("ϟ")  # LaTeX has no \koppa
     assert escaped("[a]--β\0") == r"{[}a{]}-{}-$\beta$"
+
+
+def by_type_and_level(types):
+    columns = [Column(key, key.title()) for key in ("type", "level", "model")] + [Column("rate", "Rate", Measure.RATE)]
+    rows = [
+        ReportRow({"type": name, "level": level, "model": model, "rate": Estimate(rate, 0, 1, 10)})
+        for name in types
+        for (level, model), rate in zip(product(("L1", "L2"), "abc"), (0.1, 0.2, 0.3, 0.4, 0.5, 0.6), strict=True)
+    ]
+    return ReportTable("t", "By type", "", columns, rows, Chart(("rate",), ("type", "model"), "level"))
+
+
+def test_a_long_table_breaks_between_its_groups():
+    floats = as_latex(by_type_and_level([f"Type {n}" for n in range(9)]), None).split(rb"\end{table}")[:-1]
+    assert len(floats) > 1
+    assert [part.count(b"(0.0 to 100.0)") for part in floats] == [6 * part.count(b"Type ") - 6 for part in floats]
+
+
+def test_a_turned_table_has_each_types_levels_under_one_heading():
+    text = as_latex(turned(by_type_and_level(["Blur", "Noise"])), None)
+    assert rb"\multicolumn{2}{c}{Blur} & \multicolumn{2}{c}{Noise}" in text
+    assert rb"b & 20.0\% & 50.0\% & 20.0\% & 50.0\% \\" in text
 
 
 def test_each_table_has_its_file_and_each_chart_is_on_white(study):

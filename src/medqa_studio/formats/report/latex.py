@@ -40,14 +40,14 @@ def as_latex(table: ReportTable, scope: Scope | None) -> bytes:
     title = table.title if table.title.endswith("?") else f"{table.title}."
     caption = escaped(f"{title} {f'{scope.label}. ' if scope else ''}{table.about}")
     lines = [r"% Needs \usepackage{booktabs,graphicx}"]
-    for part, start in enumerate(range(0, len(table.rows), _ROWS_A_PAGE), 1):
+    for part, rows in enumerate(_pages(table), 1):
         lines += [r"\begin{table}[htbp]", r"\centering\small"]
-        if start:
+        if part > 1:
             lines += [r"\addtocounter{table}{-1}", rf"\caption[]{{{escaped(title)} Continued.}}"]
         else:
             lines += [rf"\caption[{escaped(table.title)}]{{{caption}}}", rf"\label{{tab:{table.id}}}"]
         lines += [r"\smallskip", r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"]
-        lines += [*_tabular(table.filled_columns, table.rows[start : start + _ROWS_A_PAGE]), r"\end{table}"]
+        lines += [*_tabular(table.filled_columns, rows), r"\end{table}"]
         lines += [r"\clearpage"] * (part % _FLOATS_AT_ONCE == 0)
     return "\n".join([*lines, ""]).encode()
 
@@ -85,6 +85,21 @@ def _escaped(letter: str, following: str) -> str:
     return rf"\ifdefined\Umathchar {letter}\else{{[U+{ord(letter):04X}]}}\fi{{}}"
 
 
+def _pages(table: ReportTable) -> list[list[ReportRow]]:
+    """Divides the rows between groups, unless a group is itself longer than a page."""
+    pages: list[list[ReportRow]] = []
+    for group in _groups(table.filled_columns, table.rows):
+        if pages and len(pages[-1]) + len(group) <= _ROWS_A_PAGE:
+            pages[-1] += group
+        else:
+            pages += [group[start : start + _ROWS_A_PAGE] for start in range(0, len(group), _ROWS_A_PAGE)]
+    return pages
+
+
+def _groups(columns: Sequence[Column], rows: Sequence[ReportRow]) -> list[list[ReportRow]]:
+    return [list(alike) for _, alike in groupby(rows, lambda row: row.cells[columns[0].key])]
+
+
 def _tabular(columns: Sequence[Column], rows: Sequence[ReportRow]) -> Iterator[str]:
     yield rf"\begin{{tabular}}{{@{{}}{''.join(map(_alignment, columns))}@{{}}}}"
     yield r"\toprule"
@@ -100,7 +115,7 @@ def _tabular(columns: Sequence[Column], rows: Sequence[ReportRow]) -> Iterator[s
     yield r"\midrule"
     # Intervals go under their figures where they would make the table too wide to read.
     stacks = sum(bool(column.measure.margin(rows[0].cells[column.key])) for column in columns) + len(columns) / 2 > 5
-    groups = [list(alike) for _, alike in groupby(rows, lambda row: row.cells[columns[0].key])]
+    groups = _groups(columns, rows)
     for place, alike in enumerate(groups):
         yield from [r"\addlinespace"] * (place > 0 and len(groups) < len(rows))
         for row in alike:

@@ -13,8 +13,8 @@ def turned(table: ReportTable) -> ReportTable | None:
     if not table.chart or len(keys) < 2 or _MODEL.key not in keys:
         return None
     figure, groups = table.column(table.chart.values[0]), [key for key in keys if key != _MODEL.key]
-    rates = {
-        (str(row.cells[_MODEL.key]), " ".join(str(row.cells[key]) for key in groups)): cell.value
+    rates: dict[tuple[tuple[str, ...], tuple[str, ...]], float] = {
+        ((str(row.cells[_MODEL.key]),), tuple(str(row.cells[key]) for key in groups)): cell.value
         for row in table.rows
         if isinstance(cell := row.cells[figure.key], Estimate)
     }
@@ -25,9 +25,10 @@ def turned(table: ReportTable) -> ReportTable | None:
         rates = {(group, model): rate for (model, group), rate in rates.items()}
     if not 1 < len(across) <= _MOST_COLUMNS:
         return None
-    columns = [Column(str(place), label, Measure.SHARE) for place, label in enumerate(across)]
+    # A type's levels stand side by side, under one heading.
+    columns = [Column(str(n), label, Measure.SHARE, " ".join(above)) for n, (*above, label) in enumerate(across)]
     rows = []
-    for name in down:
-        cells: dict[str, Cell] = {column.key: rates.get((name, column.label)) for column in columns}
-        rows.append(ReportRow({first.key: name, **cells}))
+    for names in down:
+        cells: dict[str, Cell] = {str(n): rates.get((names, heading)) for n, heading in enumerate(across)}
+        rows.append(ReportRow({first.key: " ".join(names), **cells}))
     return ReportTable(f"{table.id}_wide", table.title, f"Score: {figure.label.lower()}.", (first, *columns), rows)
