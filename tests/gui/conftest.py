@@ -1,11 +1,17 @@
+import os
+
 import pytest
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
+from medqa_studio.bundled import resource_path
 from medqa_studio.gui import theme
 from medqa_studio.gui.window import MainWindow
 
 from support.window import words_on
+
+# Without a screen, Qt on Windows finds none of the system's fonts, and warns.
+os.environ.setdefault("QT_QPA_FONTDIR", str(resource_path("style/fonts")))
 
 
 @pytest.fixture(autouse=True)
