@@ -1,6 +1,7 @@
 """Launch to the first item beside a bare window, and a verdict to the next item. Exits with 1 on a missed target."""
 
 import argparse
+import json
 import os
 import shutil
 import subprocess
@@ -49,6 +50,10 @@ main([sys.argv[1], "--as", "timed reader", "--workspace", "verify"])
 
 def launch(path: Path, rounds: int, targets: Targets) -> None:
     environment = {**os.environ, "MEDQA_STUDIO_HOME": str(path.parent / "home")}
+    if environment["QT_QPA_PLATFORM"] == "offscreen":
+        screen = path.with_name("screen.json")
+        screen.write_text(json.dumps({"screens": [{"name": "laptop", "width": 1366, "height": 768}]}))
+        environment["QT_QPA_PLATFORM"] += f":configfile={screen}"
     # Both sides run from bytecode, as an installed program does: an untimed first round compiles it.
     environment.pop("PYTHONDONTWRITEBYTECODE", None)
     environment.setdefault("PYTHONPYCACHEPREFIX", str(path.parent / "bytecode"))

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import islice
 
 import numpy as np
-from PySide6.QtGui import QImage, QPixmap
+from PySide6.QtGui import QImage, QPainter, QPixmap
 
 from medqa_studio.domain.frozen import frozen
 from medqa_studio.domain.images import UNCHANGED_8_BIT, Header, Image, Layout, Modality, Tone
@@ -48,12 +48,11 @@ def to_qimage(picture: Picture) -> QImage:
     kind = QImage.Format.Format_RGB888 if pixels.ndim == 3 else QImage.Format.Format_Grayscale8
     height, width = pixels.shape[:2]
     image = QImage(width, height, QImage.Format.Format_RGB32)
-    lines = np.frombuffer(image.bits(), np.uint32).reshape(height, width)
-    # In bands, because no other thread runs while Qt converts.
-    for top in range(0, height, _BAND):
-        band = pixels[top : top + _BAND]
-        converted = QImage(band.data, width, len(band), pixels.strides[0], kind).convertToFormat(image.format())
-        lines[top : top + _BAND] = np.frombuffer(converted.constBits(), np.uint32).reshape(-1, width)
+    with QPainter(image) as painter:
+        # In bands, because no other thread runs while Qt converts.
+        for top in range(0, height, _BAND):
+            band = pixels[top : top + _BAND]
+            painter.drawImage(0, top, QImage(band.data, width, len(band), pixels.strides[0], kind))
     return image
 
 

@@ -85,8 +85,10 @@ def stored_plane(header: Header) -> Plane | None:
 def plane_of_slices(header: Header) -> Plane | None:
     if header.orientation is None:
         return None
-    right, down = header.orientation
-    return (Plane.SAGITTAL, Plane.CORONAL, Plane.AXIAL)[int(np.abs(np.cross(right, down)).argmax())]
+    # The cross product, written out: each step of slice asks, and NumPy's takes far longer.
+    (a, b, c), (d, e, f) = header.orientation
+    normal = {Plane.SAGITTAL: b * f - c * e, Plane.CORONAL: c * d - a * f, Plane.AXIAL: a * e - b * d}
+    return max(normal, key=lambda plane: abs(normal[plane]))
 
 
 def grid_of(header: Header, plane: Plane | None) -> Grid:

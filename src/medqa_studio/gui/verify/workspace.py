@@ -1,7 +1,7 @@
 """Verify: one item at a time, one key a verdict."""
 
 import time
-from functools import partial
+from functools import cached_property, partial
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
@@ -55,29 +55,39 @@ class VerifyWorkspace(Workspace):
         self.header = QueueHeader(self, self._step)
         reading = scrolling(column(self.card, self._notes, STRETCH, gap=10))
         top = row(self._mode, STRETCH, self._split)
-        panel = column(top, self.header, 2, (reading, 1), *self._build_controls(), gap=10, margins=(18, 12))
-        self.set_content(beside(self.viewer, boxed(panel, "panel"), "verify"))
-        self.viewer.keep_typing_in(lambda: self.blind.typed if self.blind.typed.isVisible() else None, lends_keys=False)
+        self._offered = self._verdicts = self._build_verdicts()
+        self._panel = column(top, self.header, 2, (reading, 1), self._verdicts, gap=10, margins=(18, 12))
+        self.set_content(beside(self.viewer, boxed(self._panel, "panel"), "verify"))
+        self.viewer.keep_typing_in(self._answer_field, lends_keys=False)
 
-    def _build_controls(self) -> list[QWidget]:
-        # One of the three is visible, and only its keys work.
-        self._verdicts = QWidget()
-        own = partial(bind, self._verdicts)
+    def _build_verdicts(self) -> QWidget:
+        verdicts = QWidget()
+        own = partial(bind, verdicts)
         self._pass = own("verify.pass", partial(self._decide, Verdict.PASS))
         self.comment = Field("Comment", "Comment, if any  ( / )")
         self.comment.textEdited.connect(self._keep_comment)
         self.comment.returnPressed.connect(guarded(self._end_comment))
-        commenting = own("verify.comment", self._begin_comment)
+        self._commenting = own("verify.comment", self._begin_comment)
         accept = KeyButton(own("verify.accept", self._accept), "good", tall=True)
         reject = KeyButton(own("verify.reject", lambda: self._offer(self._reasons)), "bad", tall=True)
         lesser = row((KeyButton(own("verify.edit", self._edit)), 1), (KeyButton(self._pass), 1))
-        self._verdicts.setLayout(column(self.comment, row((accept, 1), (reject, 1)), lesser))
-        self._reasons: ReasonPicker = ReasonPicker(
+        verdicts.setLayout(column(self.comment, row((accept, 1), (reject, 1)), lesser))
+        return verdicts
+
+    @cached_property
+    def _reasons(self) -> ReasonPicker:
+        return ReasonPicker(
             "Why reject it?", RejectReason, partial(self._decide, Verdict.REJECT), lambda: self._offer(self._verdicts)
         )
-        self.blind = BlindAnswerBox(self._answer_blind, self._pass)
-        self.blind.addActions([self._pass, commenting])
-        return [self._verdicts, self._reasons, self.blind]
+
+    @cached_property
+    def _blind(self) -> BlindAnswerBox:
+        box = BlindAnswerBox(self._answer_blind, self._pass)
+        box.addActions([self._pass, self._commenting])
+        return box
+
+    def _answer_field(self) -> QWidget | None:
+        return self._blind.typed if self._blind_level is not None and self._blind.typed.isVisible() else None
 
     def refresh(self) -> None:
         self._open_queue()
@@ -143,14 +153,14 @@ class VerifyWorkspace(Workspace):
             self._notes.setVisible(not read)
             own = self._verdict_on(item)
             self.comment.setText(self._comments.get((item.revision.id, self._mode.current), own.comment if own else ""))
-            self._offer(self.blind if read else self._verdicts)
+            self._offer(self._blind if read else self._verdicts)
             self._show_pictures(item)
             if read:
                 own_answers = [
                     answer for answer in item.blind_answers if same_reader(answer.reader, self.workflows.reader)
                 ]
                 before = min(own_answers, key=lambda answer: answer.level, default=None)
-                self.blind.ask(item, read.level, before.text if before else None)
+                self._blind.ask(item, read.level, before.text if before else None)
             self.item = item
         self._shown_at = time.monotonic()
         QTimer.singleShot(0, self, self._prefetch)
@@ -174,10 +184,12 @@ class VerifyWorkspace(Workspace):
             self.session.pictures.prefetch(following.content.views[0])
 
     def _offer(self, controls: QWidget) -> None:
-        for each in (self._verdicts, self._reasons, self.blind):
-            if each is not controls:
-                each.hide()
-        controls.show()
+        # One set of controls is visible, and only its keys work.
+        if controls is not self._offered:
+            self._offered.hide()
+            self._panel.addWidget(controls)
+            self._offered = controls
+            controls.show()
         self.viewer.setFocus()
 
     def _begin_comment(self) -> None:
