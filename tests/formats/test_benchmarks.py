@@ -180,3 +180,9 @@ def test_only_a_whole_word_names_the_split_of_a_copy_of_vqa_rad(tmp_path, name, 
     row = {"qid": 1, "phrase_type": "freeform", "image_name": "a.jpg", "question": "Normal?", "answer": "no"}
     (record,) = read_items(write_json(tmp_path / f"{name}.json", [row])).records
     assert record.split == split
+
+
+@pytest.mark.parametrize(("written", "level"), [("0.00", None), ("1.00", 1), ("2,0", 2), ("1.00E+00", 1)])
+def test_a_level_may_be_written_with_decimals(written, level):
+    found = degradation_named("gaussian_noise", written)
+    assert (found and found.level, found is None) == (level, level is None)

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from medqa_studio.domain.errors import Cancelled, InputError
 from medqa_studio.formats.runs import archive, read_runs
-from medqa_studio.formats.tables.prompts import bare_question
+from medqa_studio.formats.tables.prompts import bare_question, options_in
 
 from support.runs import header, sample, write_eval_log, write_json_log, zip_of
 
@@ -167,3 +167,9 @@ def test_a_template_is_taken_off_the_question(prompt):
 @pytest.mark.parametrize("prompt", ["A man of 60.\nWhat is in <image 1>?", "Question: a?\nAnswer: b\nQuestion: c?"])
 def test_other_text_is_kept_whole(prompt):
     assert bare_question(prompt) == prompt
+
+
+@pytest.mark.parametrize("space", [" ", "\t", "\xa0"])
+def test_any_space_may_follow_an_options_letter(space):
+    prompt = f"Which side?\nA.{space}Left\nB.{space}Right"
+    assert (bare_question(prompt), options_in(prompt)) == ("Which side?", ("Left", "Right"))

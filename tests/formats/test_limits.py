@@ -9,12 +9,12 @@ from pyarrow import parquet
 
 from medqa_studio.domain.errors import InputError
 from medqa_studio.formats.runs import inspect_logs, read_runs
-from medqa_studio.formats.tables import read_table, text
+from medqa_studio.formats.tables import allowance, read_table
 
 
 @pytest.fixture(autouse=True)
 def small_allowance(monkeypatch):
-    monkeypatch.setattr(text, "_ALWAYS_ALLOWED", 1 << 20)
+    monkeypatch.setattr(allowance, "_ALWAYS_ALLOWED", 1 << 20)
 
 
 def rewritten(path, old, new):

@@ -2,11 +2,17 @@
 
 import hashlib
 import json
+import re
 import uuid
 from dataclasses import fields, is_dataclass
 from typing import Any
 
 ID_LENGTH = 32
+_ID = re.compile(rf"[0-9a-f]{{{ID_LENGTH}}}")
+
+
+def looks_like_id(text: str) -> bool:
+    return bool(_ID.fullmatch(text))
 
 
 def new_id() -> str:

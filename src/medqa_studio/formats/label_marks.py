@@ -7,6 +7,7 @@ from enum import Enum, auto
 from functools import lru_cache
 
 from medqa_studio.domain.text import fold
+from medqa_studio.formats.tables.table import without_zero_decimals
 
 
 class Said(Enum):
@@ -26,13 +27,12 @@ MARKS = {
     **dict.fromkeys(("-1", "−1", "?", "u", "uncertain", "unsure", "maybe", "possible", "equivocal"), Said.UNCERTAIN),
 }
 BLANK = frozenset(("", "-", "–", "na", "n/a", "nan", "null", "unknown", "missing", "unlabelled", "unlabeled", "[]"))
-_ZERO_DECIMALS = re.compile(r"(?<=\d)(?:[.,]0+(?:e[+-]?0+)?|e[+-]?0+)$")
 NUMBER = re.compile(r"[-+]?\d+(?:[.,]\d+)?")
 
 
 @lru_cache(maxsize=1024)
 def mark_key(cell: str) -> str:
-    return _ZERO_DECIMALS.sub("", fold(cell)).removesuffix("\ufe0f")  # which makes a tick an emoji
+    return without_zero_decimals(fold(cell)).removesuffix("\ufe0f")  # which makes a tick an emoji
 
 
 def meaning_of_crosses(columns: Sequence[Counter[str]]) -> dict[str, Said]:

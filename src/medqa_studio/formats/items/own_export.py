@@ -1,13 +1,12 @@
 """Our own exports, in every format. Their text is taken exactly, with its spaces and line ends."""
 
 import json
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
 from medqa_studio.bundled import resource_json
-from medqa_studio.domain.identity import ID_LENGTH
+from medqa_studio.domain.identity import looks_like_id
 from medqa_studio.domain.items import OPTION_LETTERS, Kind, preamble
 from medqa_studio.domain.records import AskedView, ItemRecord, PictureSource
 from medqa_studio.domain.releases import COLUMNS
@@ -23,7 +22,6 @@ from medqa_studio.formats.tables.text import storable
 
 SOURCE = "release"
 _SIGNATURE = ("question", "answer", "kind", "revision", "clean_id", "answerable")
-_ID = re.compile(rf"[0-9a-f]{{{ID_LENGTH}}}")
 
 
 def recognises(table: Table) -> bool:
@@ -75,7 +73,7 @@ def _record(format_id: str, row: Row, pictures: tuple[PictureSource, ...]) -> It
         return _listed(column, row.cells.get(column), exact)
 
     def known_id(*columns: str) -> str:
-        return next((row[column] for column in columns if _ID.fullmatch(row[column])), "")
+        return next((row[column] for column in columns if looks_like_id(row[column])), "")
 
     options = dict(zip(OPTION_LETTERS, texts("options"), strict=False)) or {
         key: text(key) for key in OPTION_LETTERS if text(key)

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from medqa_studio.domain.errors import InputError
-from medqa_studio.formats.tables.text import Allowance
+from medqa_studio.formats.tables.allowance import Allowance
 from medqa_studio.imaging.codec import zstd
 
 MAX_MEMBER = 256 << 20

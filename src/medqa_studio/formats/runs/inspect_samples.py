@@ -7,14 +7,13 @@ from collections.abc import Iterator, Mapping
 from string import ascii_uppercase
 from typing import Any
 
-from medqa_studio.domain.identity import ID_LENGTH
+from medqa_studio.domain.identity import looks_like_id
 from medqa_studio.formats.runs.records import AnswerRecord, FailedCall
 from medqa_studio.formats.runs.verdicts import Score, Scored
 from medqa_studio.formats.tables.degraded import LEVEL_COLUMNS, TYPE_COLUMN, degradation_named
 from medqa_studio.formats.tables.prompts import bare_question, content_parts, last_turn, options_in
 from medqa_studio.formats.tables.text import storable
 
-_OUR_ID = re.compile(rf"[0-9a-f]{{{ID_LENGTH}}}")
 _ATTACHMENT = "attachment://"
 _SCORER_FAILURES = ("grader_failed", "scoring_failed")
 _IMAGE_KEYS = ("image_name", "image_path", "img_name", "file_name", "image")
@@ -49,7 +48,7 @@ def read_sample(sample: Mapping[str, Any]) -> Scored | FailedCall | None:
     answer = AnswerRecord(
         place=place,
         text=reply or "",
-        item=_first(metadata, "item", "item_id") or (sample_id if _OUR_ID.fullmatch(sample_id) else ""),
+        item=_first(metadata, "item", "item_id") or (sample_id if looks_like_id(sample_id) else ""),
         question=_text(question) if question and isinstance(question, str) else bare_question(prompt),
         references=_references(sample.get("target"), options),
         options=options,

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from medqa_studio.domain.errors import InputError
-from medqa_studio.domain.identity import ID_LENGTH
+from medqa_studio.domain.identity import looks_like_id
 from medqa_studio.domain.items import OPTION_LETTERS
 from medqa_studio.domain.progress import Progress
 from medqa_studio.domain.text import fold, shortened
@@ -28,7 +28,6 @@ MAX_MODELS = 200
 _LONGEST_IMAGE_NAME = 1024  # anything longer is the picture itself
 _WHOLE_NUMBER = re.compile(r"(\d{1,9})(?:[.,]0*)?")
 _SUMMARY = re.compile(r"(?:(?:grand )?total|sum|mean|average|overall|accuracy):?", re.IGNORECASE)
-_OUR_ID = re.compile(rf"[0-9a-f]{{{ID_LENGTH}}}")
 _ROWS_A_REPORT = 200
 
 
@@ -119,7 +118,7 @@ def _read_row(path: Path, row: Row, columns: Columns, epochs: Mapping[str, str])
     answer = AnswerRecord(
         place=row.place,
         text=text,
-        item=row[columns.variant] if _OUR_ID.fullmatch(row[columns.variant]) else row[role("item")],
+        item=row[columns.variant] if looks_like_id(row[columns.variant]) else row[role("item")],
         question=bare_question(prompt),
         references=tuple(option_named(answer, options) or answer for answer in row.several(role("answer"))),
         options=tuple(options.get(letter, "") for letter in OPTION_LETTERS if letter <= max(options, default="")),

@@ -9,8 +9,9 @@ from typing import Any
 
 from medqa_studio.domain.errors import InputError, StudioError
 from medqa_studio.domain.records import Embedded
+from medqa_studio.formats.tables.allowance import Allowance
 from medqa_studio.formats.tables.table import MAX_COLUMNS, Row, Table, column_key
-from medqa_studio.formats.tables.text import Allowance, reading
+from medqa_studio.formats.tables.text import reading
 
 _ROWS_AT_ONCE = 64
 _BUFFER = 1 << 20

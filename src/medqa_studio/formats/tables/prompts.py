@@ -6,9 +6,9 @@ from typing import Any
 _IMAGE_TOKEN = re.compile(r"<(?:image|img|im_start|im_end|im_patch)>", re.IGNORECASE)  # "<image 2>" is MMMU's own text
 _CHAT_TOKEN = re.compile(r"<\|\w+\|>|<(?:start|end)_of_\w+>|\[/?INST\]")
 _LABEL = re.compile(r"^[ \t]*Question:", re.IGNORECASE | re.MULTILINE)
-_OPTION = re.compile(r"^[ \t]*\(?([A-J])[.):] (.+)", re.MULTILINE)
+_OPTION = re.compile(r"^[ \t]*\(?([A-J])[.):][^\S\n](.+)", re.MULTILINE)
 _AFTER = re.compile(
-    r"\n[ \t]*(?:(?:Options|Choices):|\(?A[.):] [^\n]*\n[ \t]*\(?B[.):] |(?:Short answer|Answer):)"
+    r"\n[ \t]*(?:(?:Options|Choices):|\(?A[.):][^\S\n][^\n]*\n[ \t]*\(?B[.):][^\S\n]|(?:Short answer|Answer):)"
     r"|(?<=[\s?])(?:Answer (?:the question using a single word|with the option's letter)"
     r"|Please select the correct answer from the options)",
     re.IGNORECASE,

@@ -18,6 +18,7 @@ from medqa_studio.formats.tables.text import storable
 
 MAX_COLUMNS = 2000
 _LONGEST_LIST = 100_000  # characters of a cell that is tried as a list
+_ZERO_DECIMALS = re.compile(r"(?<=\d)(?:[.,]0+(?:e[+-]?0+)?|e[+-]?0+)$")
 _IGNORED_IN_NAMES = re.compile(r"[\s_\-\u200b\ufeff]+")
 
 
@@ -29,6 +30,11 @@ class Number(str):
 def column_key(name: str) -> str:
     """Returns a column's name without its case, spaces, underscores and hyphens."""
     return _IGNORED_IN_NAMES.sub("", unicodedata.normalize("NFKC", name)).casefold()
+
+
+def without_zero_decimals(text: str) -> str:
+    """Returns 1 for the 1.0 of pandas, and for a spreadsheet's 1,00 or 1.00e+00."""
+    return _ZERO_DECIMALS.sub("", text)
 
 
 def place_of(row: int, line: int) -> str:

@@ -1,4 +1,4 @@
-"""Opening a table's file: its bytes as text, and how much it may unpack to."""
+"""Opening a table's file, and its bytes as text."""
 
 import codecs
 import re
@@ -40,8 +40,6 @@ _UTF_8 = ("utf-8", "utf-8-sig", "ascii")
 _GLANCE_BYTES = 200_000
 _AROUND_A_LETTER = re.compile(r".{0,25}[^\0-\x7f].{0,35}")
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_ALWAYS_ALLOWED = 128 << 20
-_MOST_EXPANSION = 100
 
 
 @contextmanager
@@ -64,20 +62,6 @@ def first_bytes(path: Path, count: int = 8) -> bytes:
 def storable(text: str) -> str:
     """Returns the text without NUL and half surrogate pairs, which JSON can spell and SQLite cannot store."""
     return (text if text.isascii() else _SURROGATE.sub("\ufffd", text)).replace("\0", "")
-
-
-class Allowance:
-    """How many bytes a compressed file may unpack to, so that a small file cannot fill the memory."""
-
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        self.total = self._left = _ALWAYS_ALLOWED + _MOST_EXPANSION * path.stat().st_size
-
-    def spend(self, size: int, place: str = "") -> None:
-        self._left -= size
-        if self._left < 0:
-            cause = f"unpacks to more than {self.total >> 20:,} MiB, the limit for a file of its size"
-            raise InputError(self._path, f"{cause}; save it as CSV or JSON", place)
 
 
 @dataclass(frozen=True)

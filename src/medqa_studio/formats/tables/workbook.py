@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from medqa_studio.domain.errors import InputError, StudioError
+from medqa_studio.formats.tables.allowance import Allowance
 from medqa_studio.formats.tables.cell_formats import shown
 from medqa_studio.formats.tables.grid import SURE_MATCHES, GridLine, HeaderRow, find_header, to_row, top_of
 from medqa_studio.formats.tables.table import Row, Table, quoted
-from medqa_studio.formats.tables.text import Allowance, reading
+from medqa_studio.formats.tables.text import reading
 
 MAX_UNPACKED = 1 << 30
 _COST_OF_A_CELL = 8  # bytes, up to the last that is filled
