@@ -141,6 +141,7 @@ def test_an_items_pictures_lie_side_by_side_and_a_range_is_stepped(project, work
     settled(qtbot, tiles)
     panes = [canvas for canvas in tiles.panes[2] if canvas.isVisible()]
     assert [canvas.corners[TOP_LEFT] for canvas in panes] == ["today", "prior"]
+    assert [level[0].letters for level in tiles.panes] == [("R", "A", "L", "P"), None, None]
     press("Down")
     seen = [canvas.picture for canvas in panes]
     press("PgDown")

@@ -11,6 +11,7 @@ from medqa_studio.imaging.codec import Picture
 from medqa_studio.imaging.readers import read_image
 from medqa_studio.imaging.stack import Stack
 from medqa_studio.workflows.degraded_views import DegradedView
+from medqa_studio.workflows.given_paths import check_exist
 
 
 def render(
@@ -21,8 +22,7 @@ def render(
     degradation: tuple[str, int, int] | None = None,
 ) -> Picture:
     """Draws a file on its stored grid. `degradation` is a type, a level and a seed."""
-    if not path.exists():
-        raise InputError(path, "there is no such file or folder")
+    check_exist([path])
     image = read_image(path)
     header = image.header
     chosen = header.slices // 2 if slice_number is None else slice_number

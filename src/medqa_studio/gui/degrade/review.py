@@ -118,8 +118,8 @@ class Reviewer(QWidget):
         self._about.setText(about(item))
         self._history.say(item.content.history and shortened(f"Clinical history: {item.content.history}", 600))
         self._question.setText(shortened(item.content.question, 600))
-        answers = filter(None, [f"Reference: {reference_of(item)}", lettered_options(item, "   ")])
-        self._answer.setText(shortened("   ·   ".join(answers), 600))
+        options = item.content.options and f"      Options: {lettered_options(item, '  ·  ')}"
+        self._answer.setText(shortened(f"Reference: {reference_of(item)}{options or ''}", 600))
         self._show_type(next((n for n, each in enumerate(self.verdicts) if not each.is_recorded), 0))
 
     def _verdict(self, item: Item, plan: PlannedType) -> TypeVerdict:

@@ -16,6 +16,7 @@ from medqa_studio.gui.degrade.tiles import Labels, Tiles
 from medqa_studio.gui.session import Session
 from medqa_studio.gui.viewer.panes import AT_ONCE
 from medqa_studio.gui.widgets.buttons import action_button
+from medqa_studio.imaging.geometry import grid_of, side_letters
 from medqa_studio.workflows.degrading import Encoded
 from medqa_studio.workflows.pictures import limit_of, modalities_of
 
@@ -31,7 +32,7 @@ class Stage(Tiles):
         self._work, self._ahead = session.background(), Lane(session)
         self._variants: Sequence[Variant] = ()
         self._ready: dict[int, Rendering] = {}
-        self._limits: list[str] = []
+        self._labels_by_view: list[Labels] = []
         self._upcoming: Callable[[], Types] = list
         self._pages: list[range] = []  # all the item's pictures, four at a time; then each alone
         self._page, self._frames, self._unseen = 0, list[int](), set[int]()
@@ -77,7 +78,10 @@ class Stage(Tiles):
         images = self._workflows.library.images([view.image for view in views])
         headers, recipe = [images[view.image].header for view in views], variants[0].recipe
         modalities = modalities_of(headers, recipe.modality)
-        self._limits = [limit_of(*each, recipe) for each in zip(headers, views, modalities, strict=True)]
+        self._labels_by_view = [
+            Labels(limit=limit_of(header, view, modality, recipe), letters=side_letters(grid_of(header, view.plane)))
+            for header, view, modality in zip(headers, views, modalities, strict=True)
+        ]
         for level, subject in enumerate(levels_of(variants)):
             rendering = self._renderings.of(subject, self.side)
             if rendering.value:
@@ -116,7 +120,8 @@ class Stage(Tiles):
         views = self._variants[0].views
         view, keys = views[position], f"{key_of('picture.slice-before')} {key_of('picture.slice-after')}"
         frame = f"Frame {self._frames[position] + 1} of {len(view.slices)}  {keys}" if view.slices[1:] else ""
-        return Labels(view.caption or (f"Picture {position + 1}" if views[1:] else ""), frame, self._limits[position])
+        caption = view.caption or (f"Picture {position + 1}" if views[1:] else "")
+        return self._labels_by_view[position]._replace(caption=caption, where=frame)
 
     def _show_ready(self) -> None:
         page, firsts = self._pages[self._page], [0, *accumulate(len(v.slices) for v in self._variants[0].views)]
