@@ -233,6 +233,11 @@ class Item:
     def may_be_verified_by(self, reader: str) -> bool:
         return self.settings.self_verify or not same_reader(reader, self.revision.author)
 
+    def blind_answers_by(self, reader: str) -> list[BlindAnswer]:
+        """The one at the clearest level comes first."""
+        own = (answer for answer in self.blind_answers if same_reader(answer.reader, reader))
+        return sorted(own, key=lambda answer: answer.level)
+
     def review_by(self, reader: str) -> Review | None:
         return next((review for review in self.reviews if same_reader(review.reader, reader)), None)
 

@@ -26,7 +26,9 @@ def layout(key: str) -> QByteArray:
 
 
 def remember(key: str, value: str) -> None:
-    _settings().setValue(key, value)
+    # Writing waits for the disk.
+    if _settings().value(key) != value:
+        _settings().setValue(key, value)
 
 
 def remember_layout(key: str, state: QByteArray) -> None:

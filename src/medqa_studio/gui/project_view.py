@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import nullcontext
+from importlib import import_module
 from typing import Any
 
 from PySide6.QtCore import QSize, Qt
@@ -119,30 +120,7 @@ def _rail_button(action: QAction) -> QToolButton:
 
 def _workspace_class(name: str) -> Callable[[Session], Workspace]:
     """Imports a workspace on first use, so that the window opens sooner."""
-    if name == "library":
-        from medqa_studio.gui.library.workspace import LibraryWorkspace
-
-        return LibraryWorkspace
-    if name == "author":
-        from medqa_studio.gui.author.workspace import AuthorWorkspace
-
-        return AuthorWorkspace
-    if name == "degrade":
-        from medqa_studio.gui.degrade.workspace import DegradeWorkspace
-
-        return DegradeWorkspace
-    if name == "verify":
-        from medqa_studio.gui.verify.workspace import VerifyWorkspace
-
-        return VerifyWorkspace
-    if name == "adjudicate":
-        from medqa_studio.gui.adjudicate.workspace import AdjudicateWorkspace
-
-        return AdjudicateWorkspace
-    if name == "report":
-        from medqa_studio.gui.report.workspace import ReportWorkspace
-
-        return ReportWorkspace
-    from medqa_studio.gui.release.workspace import ReleaseWorkspace
-
-    return ReleaseWorkspace
+    made: Callable[[Session], Workspace] = getattr(
+        import_module(f"medqa_studio.gui.{name}.workspace"), f"{name.capitalize()}Workspace"
+    )
+    return made

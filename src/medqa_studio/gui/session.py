@@ -32,8 +32,8 @@ class Session(QObject):
     def close(self) -> None:
         self.is_open = False
         self.blockSignals(True)
-        for latest in self._background:
-            latest.drop()
+        for task in self._background:
+            task.drop()
         self._pool.shutdown(cancel_futures=True)
         self.project.close()
         self.pictures.forget()

@@ -84,11 +84,14 @@ class MainWindow(QMainWindow):
 
     def open_project(self, path: Path, workspace: str | None = None, reader: str | None = None) -> None:
         """Opens a project. The one that is open stays so unless that succeeds."""
-        with open_or_repair(self, path, reader or self._reader) as glance:
-            workflows = workflows_of(glance)
-            addressee, older_copy = workflows.addressee, workflows.older_copy
-            reader = reader or self._reader or _who_reads(self, workflows, at_opening=True)
-        project = Project(path, reader)
+        reader = reader or self._reader
+        project = open_or_repair(self, path, reader)
+        workflows = workflows_of(project)
+        addressee, older_copy = workflows.addressee, workflows.older_copy
+        if not reader:
+            with project:
+                reader = _who_reads(self, workflows, at_opening=True)
+            project = Project(path, reader)
         self._end_session()
         session = self.session = Session(project, self)
         view = self.view = ProjectView(session, self.commands, is_packet=addressee is not None)

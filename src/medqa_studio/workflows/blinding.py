@@ -8,7 +8,7 @@ from medqa_studio.domain.actions import ActionKind
 from medqa_studio.domain.blindness import CLEAR, READING_ORDER, Sightings
 from medqa_studio.domain.identity import content_id
 from medqa_studio.domain.items import Item
-from medqa_studio.domain.reviews import BlindAnswer, reader_key, same_reader
+from medqa_studio.domain.reviews import BlindAnswer, reader_key
 from medqa_studio.domain.variants import PlannedType
 from medqa_studio.store.history.decisions import Register
 from medqa_studio.store.history.topics import Topic
@@ -122,7 +122,7 @@ class Blinding(Workflow):
         waiting = [item for item in items if item.awaits(self._reader)]
         plans, reads = self._store.variants.plans(waiting), []
         for item in waiting:
-            given = {answer.level for answer in item.blind_answers if same_reader(answer.reader, self._reader)}
+            given = {answer.level for answer in item.blind_answers_by(self._reader)}
             levels = [level for level in (READING_ORDER if plans[item.id] else [CLEAR]) if level not in given]
             reads += [BlindRead(item, level) for level in levels if seen.is_blind(self._reader, item, level)][:1]
         return reads

@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from medqa_studio.domain.items import Cause, Item
-from medqa_studio.domain.reviews import Review, Verdict, same_reader
+from medqa_studio.domain.reviews import Review, Verdict
 from medqa_studio.gui.widgets.layout import STRETCH, boxed, clear, column
 from medqa_studio.gui.widgets.text import Text
 
@@ -25,9 +25,7 @@ class Notes(QWidget):
     def show_item(self, item: Item, reader: str, as_tie_breaker: bool) -> None:
         # Others' verdicts are shown to a tie-breaker only.
         self._history.say(_TWO_EDITS if item.edits_conflict else _HISTORY.get(item.revision.cause, ""), "warn")
-        answers = sorted(
-            (a for a in item.blind_answers if same_reader(a.reader, reader)), key=lambda answer: answer.level
-        )
+        answers = item.blind_answers_by(reader)
         said = [f"{f'At L{a.level}' if a.level else 'You answered'}: {a.text or 'cannot tell'}" for a in answers]
         self._blind.say("\n".join(said), "accent")
         own = item.tie_break if as_tie_breaker else item.review_by(reader)
@@ -41,7 +39,7 @@ class Notes(QWidget):
 
 
 def _opinion(item: Item, review: Review) -> QWidget:
-    blind = [a.text for a in item.blind_answers if same_reader(a.reader, review.reader) and not a.level]
+    blind = [a.text for a in item.blind_answers_by(review.reader) if not a.level]
     lines = [Text(review.reader, "strong", wrap=True), Text(review.summary, wrap=True)]
     lines += [Text(f"Blind answer: {text or 'cannot tell'}", "muted", wrap=True) for text in blind]
     return boxed(column(*lines, STRETCH, gap=3, margins=10), "card", _TONES[review.verdict])

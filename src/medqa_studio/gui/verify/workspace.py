@@ -156,11 +156,8 @@ class VerifyWorkspace(Workspace):
             self._offer(self._blind if read else self._verdicts)
             self._show_pictures(item)
             if read:
-                own_answers = [
-                    answer for answer in item.blind_answers if same_reader(answer.reader, self.workflows.reader)
-                ]
-                before = min(own_answers, key=lambda answer: answer.level, default=None)
-                self._blind.ask(item, read.level, before.text if before else None)
+                before = item.blind_answers_by(self.workflows.reader)
+                self._blind.ask(item, read.level, before[0].text if before else None)
             self.item = item
         self._shown_at = time.monotonic()
         QTimer.singleShot(0, self, self._prefetch)

@@ -19,7 +19,7 @@ from medqa_studio.gui.pictures import Shown
 from medqa_studio.gui.session import Session
 from medqa_studio.gui.viewer.canvas import BOTTOM_RIGHT, Canvas
 from medqa_studio.gui.viewer.controls import Controls
-from medqa_studio.gui.viewer.panes import AT_ONCE, Pane, Panes, describe_slice
+from medqa_studio.gui.viewer.panes import AT_ONCE, Pane, Panes
 from medqa_studio.gui.viewer.state import ViewState
 from medqa_studio.gui.viewer.strokes import Tool, is_a_slip, mark_of, paint_stroke
 from medqa_studio.gui.viewer.typing_keeper import TypingKeeper
@@ -255,10 +255,6 @@ class Viewer(QWidget):
         if self.state:
             self.state.adopt()
             self.controls.announce()
-
-
-def describe(state: ViewState) -> str:
-    return describe_slice(state.own, state.view)
 
 
 def save_picture(parent: QWidget, picture: Picture | None) -> None:
