@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QTreeWidget
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QPushButton, QTreeWidget
 
 from medqa_studio.domain.drafts import Draft
 from medqa_studio.domain.items import Content, Kind
@@ -159,3 +159,23 @@ def test_an_items_thumbnail_is_its_own_slice(project, workflows, library, tmp_pa
         return library.items.index(4, 0).data(Qt.ItemDataRole.DecorationRole).pixmap(9).toImage().pixelColor(4, 4).red()
 
     qtbot.waitUntil(lambda: library.items.rowCount() == 5 and grey() > 250)
+
+
+def test_the_library_takes_its_picture_away_when_the_study_turns_blind(project, workflows, open_window, qtbot):
+    workflows.degrading.add_type(items_of(workflows)[0], "gaussian_blur", 0)
+    window = open_window(project.path, "library")
+    viewer = window.view.workspace.details.viewer
+    qtbot.waitUntil(lambda: viewer.state is not None)
+    window.session.workflows.study.configure({"blind": True})
+    window.session.changed.emit()
+    qtbot.waitUntil(lambda: viewer.state is None)
+
+
+def test_rarer_actions_are_under_more(project, open_window, qtbot):
+    window = open_window(project.path, "library")
+    qtbot.waitUntil(lambda: window.view.workspace.details.viewer.state is not None)
+    menu = next(each for each in window.findChildren(QPushButton) if each.isVisible() and each.text() == "More").menu()
+    menu.popup(QPoint())
+    next(entry for entry in menu.actions() if entry.text().startswith("Remove")).trigger()
+    menu.close()
+    assert len(project.items()) == 3

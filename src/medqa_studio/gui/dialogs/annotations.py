@@ -12,11 +12,12 @@ from medqa_studio.domain.text import counted
 from medqa_studio.formats.label_sheets import ROLES, is_label_sheet, read_label_sheet
 from medqa_studio.formats.tables import ColumnsNeeded
 from medqa_studio.gui.dialogs.mapping import ask_columns, ask_encodings
+from medqa_studio.gui.dialogs.summary import summary_dialog
 from medqa_studio.gui.session import Session
 from medqa_studio.gui.widgets.buttons import button
-from medqa_studio.gui.widgets.dialogs import Dialog, choose_file, choose_files, choose_folder, form, read_only
+from medqa_studio.gui.widgets.dialogs import Dialog, choose_file, choose_files, choose_folder, form
 from medqa_studio.gui.widgets.inputs import Choice
-from medqa_studio.gui.widgets.layout import Part, row
+from medqa_studio.gui.widgets.layout import row
 from medqa_studio.gui.widgets.tables import TextTable
 from medqa_studio.gui.widgets.text import Line, Text
 from medqa_studio.gui.wording import without_flags
@@ -134,9 +135,5 @@ def import_segmentations(session: Session, paths: list[Path]) -> None:
 
 def _report(session: Session, summary: ImportSummary) -> None:
     session.did(summary.headline)
-    parts: list[Part] = [Text(summary.headline, wrap=True)]
-    parts += [(read_only("Details", without_flags("\n".join(summary.details))), 1)] if summary.details else []
-    dialog = Dialog(session.window, "Imported", *parts, confirm="Generate questions…")
-    dialog.cancel_button.setText("Close")
-    if (dialog.sized(52, min(15 + 2 * len(summary.details), 32)) if summary.details else dialog).ask():
+    if summary_dialog(session.window, summary.headline, summary.details, "Generate questions…").ask():
         session.trigger("study.generate")

@@ -14,11 +14,11 @@ from medqa_studio.gui.dialogs import organising
 from medqa_studio.gui.dialogs.annotations import took_as_label_sheet
 from medqa_studio.gui.dialogs.mapping import ask_columns, ask_encodings
 from medqa_studio.gui.dialogs.run_import import import_run_file
+from medqa_studio.gui.dialogs.summary import summary_dialog
 from medqa_studio.gui.session import Session
 from medqa_studio.gui.widgets.buttons import button
-from medqa_studio.gui.widgets.dialogs import Dialog, choose_file, choose_files, choose_folder, read_only
+from medqa_studio.gui.widgets.dialogs import Dialog, choose_file, choose_files, choose_folder
 from medqa_studio.gui.widgets.text import Text
-from medqa_studio.gui.wording import without_flags
 from medqa_studio.workflows.importing.classify_paths import classify_paths
 
 _POINT_AT_IMAGES = "Choose the images’ folder…"
@@ -111,7 +111,6 @@ def _report(session: Session, summary: ImportSummary, offer: str = "", unsplit: 
     details = [*summary.details, *([f"In no split yet: {counted(len(unsplit), 'item')}."] if unsplit else [])]
     if not details:
         return False
-    parts = Text(summary.headline, wrap=True), (read_only("Details", without_flags("\n".join(details))), 1)
 
     def choose_split() -> None:
         organising.move(session, unsplit)
@@ -119,6 +118,5 @@ def _report(session: Session, summary: ImportSummary, offer: str = "", unsplit: 
             dialog.reject()
 
     extra = [button("Choose their split…", choose_split)] if unsplit else []
-    dialog = Dialog(session.window, "Imported", *parts, confirm=offer, extra=extra)
-    dialog.cancel_button.setText("Close")
-    return dialog.sized(52, min(15 + 2 * len(details), 32)).ask()
+    dialog = summary_dialog(session.window, summary.headline, details, offer, extra)
+    return dialog.ask()

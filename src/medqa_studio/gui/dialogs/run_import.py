@@ -172,7 +172,7 @@ class PreviewDialog(Dialog):
         self._show_file()
 
     def _tie_by_hand(self) -> None:
-        TyingDialog(self, self._session, self._preview, self._run).sized(84, 48).ask()
+        TyingDialog(self, self._session, self._preview, self._run).sized(94, 48).ask()
         self._show_counts()
 
     def _import(self) -> None:

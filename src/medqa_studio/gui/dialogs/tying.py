@@ -38,7 +38,7 @@ class TyingDialog(Dialog):
         super().__init__(
             parent,
             "Tie answers by hand",
-            (row((left, 1), (column((self._viewer, 1), self._reference), 1), gap=16), 1),
+            (row((left, 3), (column((self._viewer, 1), self._reference), 2), gap=16), 1),
             confirm="Tie to this item",
             extra=[self._back, button("Leave it untied", self._leave)],
         )
@@ -94,7 +94,7 @@ class TyingDialog(Dialog):
         self._clues.say(" · ".join(f"{name}: {shortened(text, 60)}" for name, text in clues if text))
         self._items.clearSelection()
         self._items.fill(
-            (str(item.number), item.content.question, shortened(item.image, 24), "answered" * (item.id in taken))
+            (str(item.number), item.content.question, shortened(item.image, 18), "answered" * (item.id in taken))
             for item in (match.item for match in self._offered)
         )
         # A mere likeness is not chosen in advance, so that Return alone cannot tie an answer to it.

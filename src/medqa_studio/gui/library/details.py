@@ -54,7 +54,7 @@ class Details(QWidget):
             self._facts.say("\n".join(_facts_of(entry, self._session.workflows.reader) + self._exams_of(images)))
         else:
             self._facts.say("\n".join(_facts_of_image(entry)) if entry else "")
-        if not keep_picture:
+        if hidden.images & images or not keep_picture:
             self.viewer.show_views(() if hidden.images & images else views, follows=not isinstance(entry, Item))
         image = self.viewer.state.own.image if self.viewer.state else None
         risk = image.text_risk if image else ""
@@ -87,5 +87,6 @@ def _facts_of(item: Item, reader: str) -> list[str]:
     reviews = [] if item.awaits(reader) else [f"{review.reader} {review.summary}" for review in item.reviews]
     tie_break = [f"Tie-break: {item.tie_break.reader} {item.tie_break.summary}"] if item.tie_break else []
     author, did = item.revision.author, "Written" if item.revision.cause is Cause.WRITTEN else "Last edited"
-    origin = f"{did} by {author}" if author else f"From {item.source} {item.source_id or ''}"
+    source = "Generated" if item.generated else f"From {item.source} {item.source_id or ''}"
+    origin = f"{did} by {author}" if author else source
     return [*reviews, *tie_break, *([f"Tags: {own_tags}"] if own_tags else []), f"{origin.strip()} · {item.image}"]

@@ -34,7 +34,7 @@ class StepBar(QWidget):
         # The list must not move when the words arrive.
         self.setFixedHeight(self.sizeHint().height())
         set_look(self, "panel")
-        for waiting in (self._take, self._later):
+        for waiting in (self._done, self._take, self._later):
             waiting.hide()
         if session.workflows.addressee:
             self.hide()

@@ -89,7 +89,8 @@ class LibraryWorkspace(Workspace):
         # With larger text, the question needs the room more than the category does.
         self.table.setColumnHidden(self.items.columns.index("Category"), self.screen().size().width() < em(90))
         for name, ems in _COLUMN_EMS.items():
-            self.table.setColumnWidth(self.items.columns.index(name), min(em(ems), round(ems * 15)))
+            width = em(ems) if name == "Status" else min(em(ems), round(ems * 15))
+            self.table.setColumnWidth(self.items.columns.index(name), width)
         self.items.thumbnails.drawn.connect(self.table.viewport().update)
         for view, opens in ((self.table, "edit"), (self.grid, "write")):
             view.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)

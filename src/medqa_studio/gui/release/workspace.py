@@ -118,7 +118,7 @@ class ReleaseWorkspace(Workspace):
             sentences.append(f"This is release {preview.name}, unchanged.")
         elif preview.changes:
             sentences.append(str(preview.changes))
-        self._leaving.setText(" ".join(sentences))
+        self._leaving.setText(" ".join(sentences) if preview.leaving else "Only verified items are exported.")
         unsplit = self.session.read(partial(self.workflows.library.item_ids, ItemFilter(split="")))
         held = {reason: [item.id for item in items] for reason, items in preview.held_back.items()} | (
             {"in no split": unsplit} if unsplit else {}

@@ -45,6 +45,16 @@ def _texts(answer: Answer) -> tuple[str, ...]:
     return f"#{answer.item.number}", content.question, content.answer, said, _look(answer.case)[0]
 
 
+def _remarks(answer: Answer) -> list[str]:
+    """Returns what tells an answer from the others to its item."""
+    remarks = {
+        "to a degraded picture": bool(answer.case.variant),
+        "to the options in another order": answer.to_older_revision,
+        f"epoch {answer.prediction.epoch}": answer.prediction.epoch > 1,
+    }
+    return [remark for remark, holds in remarks.items() if holds]
+
+
 class _Answers(QAbstractTableModel):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
@@ -67,7 +77,8 @@ class _Answers(QAbstractTableModel):
     def data(self, index: QModelIndex | QPersistentModelIndex, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         answer, heading = self.rows[index.row()], _HEADINGS[index.column()]
         if role == Qt.ItemDataRole.DisplayRole:
-            return shortened(_texts(answer)[index.column()], _LONGEST_CELL)
+            text, remarks = shortened(_texts(answer)[index.column()], _LONGEST_CELL), ", ".join(_remarks(answer))
+            return f"{text}  ({remarks})" if remarks and heading == "Answer" else text
         if role == Qt.ItemDataRole.ForegroundRole and heading == "Verdict":
             return theme.colour(_look(answer.case)[1])
         if role == Qt.ItemDataRole.ForegroundRole and heading == "Answer" and _is_hidden(answer.case):
@@ -173,15 +184,10 @@ def _can_be_flagged(case: Case) -> bool:
 def _details(answer: Answer) -> list[tuple[str, str]]:
     case, (_, question, reference, said, verdict) = answer.case, _texts(answer)
     options = [f"{chr(ord('A') + n)}. {option}" for n, option in enumerate(answer.item.content.options)]
-    remarks = {
-        "to a degraded picture": bool(case.variant),
-        "to the options in another order": answer.to_older_revision,
-        f"epoch {answer.prediction.epoch}": answer.prediction.epoch > 1,
-    }
     details = [
         ("Question", "\n".join([question, *options])),
         ("Reference", reference),
-        (", ".join(["Answer", *(remark for remark, holds in remarks.items() if holds)]), said),
+        (", ".join(["Answer", *_remarks(answer)]), said),
         ("Verdict", f"{verdict}, ruled by {case.ruling.reader}" if case.ruling and case.ruled_outcome else verdict),
     ]
     if not _is_hidden(case):

@@ -138,7 +138,7 @@ class Several(QPushButton):
     """A choice of any number of entries, ticked in a menu."""
 
     def __init__(self, name: str, entries: Iterable[tuple[str, Any]]) -> None:
-        super().__init__("Any")
+        super().__init__()
         self.setAccessibleName(name)
         self.setAutoDefault(False)
         self.setProperty("menu", True)
@@ -150,15 +150,16 @@ class Several(QPushButton):
             action.setCheckable(True)
         menu.triggered.connect(self._name_the_ticked)
         self.setMenu(menu)
+        self._name_the_ticked()
 
     @property
     def values(self) -> tuple[Any, ...]:
         return tuple(value for action, value in self._entries if action.isChecked())
 
     def _name_the_ticked(self) -> None:
-        self.setText(
-            shortened(", ".join(action.text() for action, _ in self._entries if action.isChecked()), 50) or "Any"
-        )
+        ticked = ", ".join(action.text() for action, _ in self._entries if action.isChecked())
+        # Qt ignores the padding of a button with a menu.
+        self.setText(f"  {shortened(ticked, 50) or 'Any'}")
 
 
 def number_field(name: str, value: int, low: int, high: int, suffix: str = "") -> QSpinBox:

@@ -52,7 +52,9 @@ def beside(main: QWidget, panel: QWidget, name: str, panel_ems: float = 31) -> Q
     splitter.addWidget(main)
     splitter.addWidget(panel)
     splitter.setStretchFactor(0, 1)
-    splitter.setSizes([1, em(panel_ems)])
+    # `panel_ems` suits a laptop. A wider screen has some to spare.
+    widening = min(max(splitter.screen().size().width() / em(105), 1), 1.3)
+    splitter.setSizes([1, em(panel_ems * widening)])
     splitter.restoreState(preferences.layout(name))
     splitter.setChildrenCollapsible(False)
     splitter.setHandleWidth(1)

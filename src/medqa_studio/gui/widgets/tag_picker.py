@@ -31,6 +31,7 @@ def ask_tags(
     for name, facets in _COLUMNS.items():
         tree, groups = QTreeWidget(), dict[str, QTreeWidgetItem]()
         tree.setAccessibleName(name)
+        tree.ensurePolished()  # or its rows would be measured without their padding
         tree.setHeaderHidden(True)
         tree.setRootIsDecorated(False)
         tree.setItemsExpandable(False)
