@@ -105,6 +105,13 @@ def test_a_search_reads_only_where_its_words_are(large):
     assert list(spans(ItemFilter(), ["dèm"])) == [(1, 1), (ITEMS_IN_A_PIECE, ITEMS_IN_A_PIECE)]
 
 
+def test_a_verdict_leaves_the_concordance_of_use(large):
+    large.reviewing.review(numbered(large, 500), Verdict.ACCEPT)
+    spans = large._store.index.concordance.spans
+    assert list(spans(ItemFilter(), ["absent"])) == []
+    assert list(spans(ItemFilter(status=Status.VERIFIED), [])) == [(500, 500)]
+
+
 def test_searches_follow_every_change_and_its_undo(large):
     item = numbered(large, 500)
     for change in (
@@ -125,6 +132,7 @@ def test_searches_follow_every_change_and_its_undo(large):
 def test_searches_follow_a_merge_but_not_its_preview(large):
     with opened(copy := Path(copy_of(large)), "bea") as other:
         edit(other, numbered(other, 500), question="Is this a quokka?")
+        other.reviewing.review(numbered(other, ITEMS), Verdict.ACCEPT)
     large.merging.preview([copy], lambda *_: large.library.prepare_search())
     check_searches(large)
     large.merging.merge([copy])

@@ -103,7 +103,7 @@ def opened_for_merging(path: Path, target: ProjectFile, arrivals: Arrivals) -> I
 @contextmanager
 def _opened(path: Path, study: str, arrivals: Arrivals, target_name: str = "") -> Iterator[ProjectFile]:
     """Yields the file, checked and in today's format. Whatever must be changed for that is changed in a copy."""
-    with _blaming([path]), closing(ProjectFile(path, read_only=True)) as other:
+    with _blaming([path]), closing(ProjectFile(path, read_only=True)) as other, other.in_bulk():
         with other.unchanging():
             other.check_sound()
             if not has_its_checksum(other):

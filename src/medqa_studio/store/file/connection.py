@@ -7,7 +7,7 @@ import secrets
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from enum import StrEnum
 from pathlib import Path
 from typing import Any
@@ -72,6 +72,7 @@ class ProjectFile:
         self.location = path.resolve()
         self._statement_lock = ConnectionLock()
         self._transaction_lock = threading.RLock()
+        self._in_bulk = threading.Lock()
         self._is_writing = False
         self.is_copy = False
         self._cursors = WeakSet[sqlite3.Cursor]()
@@ -201,18 +202,17 @@ class ProjectFile:
         Rows are keyed by hashes, so a small cache would read each page many times; and nearly every object that is
         made stays alive, so the collector's full sweeps would only add time.
         """
-        # Only the first of several threads changes the collector, or a later one would restore the changed values.
-        is_first, thresholds = _IN_BULK.acquire(blocking=False), gc.get_threshold()
-        try:
-            if is_first:
+        # Only the first to come changes each, or a later one would restore the changed values.
+        with ExitStack() as undo:
+            if _IN_BULK.acquire(blocking=False):
+                undo.callback(_IN_BULK.release)
+                undo.callback(gc.set_threshold, *gc.get_threshold())
                 gc.set_threshold(20_000, 10, 1_000_000)
+            if self._in_bulk.acquire(blocking=False):
+                undo.callback(self._in_bulk.release)
+                undo.callback(self.rows, f"PRAGMA {_USUAL_CACHE}")
                 self.rows(f"PRAGMA cache_size = -{_BULK_CACHE_KILOBYTES}")
             yield
-        finally:
-            if is_first:
-                gc.set_threshold(*thresholds)
-                _IN_BULK.release()
-                self.rows(f"PRAGMA {_USUAL_CACHE}")
 
     @contextmanager
     def rehearsal(self) -> Iterator[None]:

@@ -5,7 +5,7 @@ from collections import Counter
 from medqa_studio.domain.tags import Facet, Tag
 from medqa_studio.domain.text import answer_key
 from medqa_studio.store.file.connection import ProjectFile
-from medqa_studio.store.tables.index import parse_tags
+from medqa_studio.store.queries.tag_column import parse_tags
 
 
 def balance_of(file: ProjectFile, split: str) -> tuple[Counter[str], Counter[Tag]]:

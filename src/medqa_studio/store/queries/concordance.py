@@ -1,7 +1,7 @@
 """Which items have which words, so that a search reads only those stretches of `item_index` that hold a match.
 
 It lives in memory, so the file needs no upgrade and a purge has no more to erase. It only narrows a search: SQL still
-tests each row, and a piece that was not read yet, or has changed since, is searched whole.
+tests each row, and a piece that was not read yet, or whose words have changed, is searched whole.
 """
 
 from array import array
@@ -18,7 +18,7 @@ _Key = TypeVar("_Key", bound=Hashable)
 # A set of a piece's items is a number with a bit for each.
 _BITS = [1 << place for place in range(ITEMS_IN_A_PIECE)]
 _EVERY_ITEM = (1 << ITEMS_IN_A_PIECE) - 1
-_MOST_WORDS = 200  # to follow a text through more words than this takes longer than SQL does
+_MOST_WORDS = 80  # to follow a text through more words than this takes longer than SQL does
 _ROWS = (
     f"SELECT number % {ITEMS_IN_A_PIECE}, CAST(words AS BLOB), status, split, modality, tags FROM item_index"
     " WHERE number BETWEEN ? AND ?"
@@ -43,9 +43,17 @@ class Concordance:
             piece.fill(rows)
 
     def forget(self, numbers: Iterable[int]) -> None:
-        """Takes the numbers of the rows that are about to be written."""
-        for number in numbers if self._pieces else ():
+        """Takes the numbers of the rows that are about to be deleted."""
+        for number in numbers:
             self._pieces.pop(number - number % ITEMS_IN_A_PIECE, None)
+
+    def expect(self, number: int, words: str, status: str, split: str, modality: str, tags: str) -> None:
+        """Takes a row that is about to be written. With the same words, as after a verdict, its piece stays of use."""
+        if piece := self._pieces.get(number - number % ITEMS_IN_A_PIECE):
+            if piece.is_filled and self._file.value("SELECT words FROM item_index WHERE number = ?", number) == words:
+                piece.allow(_BITS[number % ITEMS_IN_A_PIECE], _choices(status, split, modality, tags))
+            else:
+                self.forget([number])
 
     def spans(self, wanted: ItemFilter, texts: Sequence[str]) -> Iterator[tuple[int, int]]:
         """Yields, in order, first and last numbers between which lie all items that match and have these texts."""
@@ -70,7 +78,7 @@ class Concordance:
 
 class _Piece:
     def __init__(self) -> None:
-        self._is_filled = False
+        self.is_filled = False
 
     def fill(self, rows: Sequence[Any]) -> None:
         by_word = _holders((_BITS[row[0]], row[1].split()) for row in rows)
@@ -79,12 +87,17 @@ class _Piece:
         self._items_by_word = list(by_word.values())
         alike = _holders((_BITS[row[0]], [row[2:]]) for row in rows)
         self._items_by_choice = _holders((items, _choices(*columns)) for columns, items in alike.items())
-        self._is_filled = True
+        self.is_filled = True
+
+    def allow(self, item: int, choices: Sequence[str]) -> None:
+        # The item keeps its earlier choices too, as the transaction may be rolled back.
+        for choice in choices:
+            self._items_by_choice[choice] = self._items_by_choice.get(choice, 0) | item
 
     def matching(self, choices: Sequence[str], texts: Sequence[bytes]) -> int:
         """Returns at least the items that have all of the choices and texts."""
         found = _EVERY_ITEM
-        if self._is_filled:
+        if self.is_filled:
             for choice in choices:
                 found &= self._items_by_choice.get(choice, 0)
             for text in texts:

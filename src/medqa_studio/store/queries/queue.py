@@ -52,7 +52,6 @@ class Queue:
     def __init__(self, file: ProjectFile, reader: str, settings: Settings, split: str | None) -> None:
         self._file = file
         self._parameters = reader_key(reader), settings.self_verify, split
-
         self._blocks = _blocks_in_order(reader_key(reader), settings.shuffles)
 
     def counts(self) -> QueueCounts:
@@ -60,6 +59,12 @@ class Queue:
         sql = f"SELECT {sums} FROM item_index WHERE {_IN_SPLIT} AND number BETWEEN ?4 AND ?5"
         return QueueCounts(
             *(int(sum(part)) for part in zip(*self._file.scan_items(sql, *self._parameters), strict=True))
+        )
+
+    def count_waiting(self) -> int:
+        """Quicker than `counts`, which looks for the reader's verdict on every item."""
+        return int(
+            self._file.value(f"SELECT count(*) FROM item_index WHERE {_WAITING} AND {_IN_SPLIT}", *self._parameters)
         )
 
     def next_waiting(self, after: Item | None) -> str | None:

@@ -7,7 +7,7 @@ from medqa_studio.domain.reviews import Verdict
 from medqa_studio.domain.tags import Tag
 from medqa_studio.store.file.connection import ProjectFile
 from medqa_studio.store.history.topics import Topic
-from medqa_studio.store.tables.index import parse_tags
+from medqa_studio.store.queries.tag_column import parse_tags
 
 
 class GivenReview(NamedTuple):

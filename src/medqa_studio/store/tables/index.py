@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from medqa_studio.domain.items import Item, ItemFilter
 from medqa_studio.domain.reviews import reader_key
@@ -15,9 +15,25 @@ from medqa_studio.store.history.decisions import Register
 from medqa_studio.store.history.topics import RULES, Stale, Topic
 from medqa_studio.store.queries.concordance import Concordance
 from medqa_studio.store.queries.queue import place_in_queue
+from medqa_studio.store.queries.tag_column import parse_tags, tag_column
 from medqa_studio.store.tables.image_index import ImageIndex, place_in
 from medqa_studio.store.tables.images import PRESENT_IMAGES
 from medqa_studio.store.tables.items import Items
+
+
+class _Row(NamedTuple):
+    number: int
+    id: str
+    revision: str
+    author_key: str
+    split: str
+    place: int
+    modality: str
+    status: str
+    waiting: bool
+    tags: str
+    answer: str
+    words: str
 
 
 class ItemIndex:
@@ -51,10 +67,11 @@ class ItemIndex:
     def refresh(self, ids: Sequence[str]) -> None:
         rows, uses = [], []
         for item in self._items.load(sorted(ids)):
-            rows.append(_row(item))
+            rows.append(row := _row(item))
+            self.concordance.expect(row.number, row.words, row.status, row.split, row.modality, row.tags)
             uses += [(image, item.number) for image in {view.image for view in item.content.views}]
-        self._delete(f"id IN {EACH}", listed(ids))
-        self.concordance.forget(row[0] for row in rows)
+        self._delete(f"id IN {EACH}", listed(set(ids).difference(row.id for row in rows)))
+        self._file.write(f"DELETE FROM item_index WHERE id IN {EACH}", listed(row.id for row in rows))
         self._file.write_many("INSERT INTO item_index VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", sorted(rows))
         self._file.write_many("INSERT INTO item_images VALUES (?, ?)", sorted(uses))
 
@@ -127,17 +144,13 @@ class ItemIndex:
             yield from self._file.rows(sql, *parameters, *span)
 
 
-def parse_tags(column: str) -> list[Tag]:
-    return [Tag.parse(line) for line in column.split("\n") if line]
-
-
-def _row(item: Item) -> tuple[int, str, str, str, str, int, str, str, bool, str, str, str]:
+def _row(item: Item) -> _Row:
     content = item.content
     # A search for the answer would give it away to a blind reader.
     answer = "" if item.settings.blind else content.answer
     names = [*item.tag_names(Facet.OWN), item.image, item.source_id or "", f"#{item.number}#"]
     words = [content.question, answer, *content.options, *names]
-    return (
+    return _Row(
         item.number,
         item.id,
         item.revision.id,
@@ -147,7 +160,7 @@ def _row(item: Item) -> tuple[int, str, str, str, str, int, str, str, bool, str,
         item.modality,
         item.status,
         item.needs_verdicts,
-        "\n".join(["", *map(str, item.tags), ""]),
+        tag_column(item.tags),
         content.answer,
         fold(" ".join(words)),
     )
@@ -164,7 +177,7 @@ def _where(wanted: ItemFilter, place: str, texts: Sequence[str]) -> tuple[str, l
         ("status = ?", wanted.status),
         ("split = ?", wanted.split),
         ("modality = ?", wanted.modality),
-        ("instr(tags, ?)", wanted.tag and f"\n{wanted.tag}\n"),
+        ("instr(tags, ?)", wanted.tag and tag_column([wanted.tag])),
         ("number IN (SELECT item FROM item_images WHERE image = ?)", wanted.image),
         (f"id IN {EACH}", None if wanted.ids is None else listed(wanted.ids)),
         *(("instr(words, ?)", text) for text in texts),

@@ -23,7 +23,7 @@ from medqa_studio.store.file.schema import STAND_IN
 from medqa_studio.store.history.decisions import Register
 from medqa_studio.store.history.topics import Topic
 from medqa_studio.store.tables.variants import variant_review_scope
-from medqa_studio.workflows.blinding import Blinding
+from medqa_studio.workflows.blinding import Blinding, images_of
 from medqa_studio.workflows.degrading import Degrading
 from medqa_studio.workflows.runs.adjudicating import twins_of
 from medqa_studio.workflows.runs.graded_answers import load_graded_answers
@@ -148,7 +148,7 @@ class PacketSelection:
         )
 
     def flagged_images(self, count: int) -> int:
-        ids = {view.image for task in self.tasks[:count] for view in task.item.content.views}
+        ids = images_of(task.item for task in self.tasks[:count])
         return sum(image.may_carry_text for image in self._store.images.load(ids).values())
 
     def _verdicts(self) -> Iterator[Task]:

@@ -87,7 +87,7 @@ class Readers:
         cells: dict[str, Cell] = {
             "reader": reader,
             **{column.key: verdicts[verdict] for verdict, column in _VERDICTS.items()},
-            "waiting": Queue(self._store.file, reader.name, self._store.items.settings(), None).counts().waiting,
+            "waiting": Queue(self._store.file, reader.name, self._store.items.settings(), None).count_waiting(),
             **{column.key: _share_of(key, self._work[topic]) for topic, column in _OTHER_WORK.items()},
             "seconds": fsum(timed) if timed else None,
             "median_seconds": median(timed) if timed else None,

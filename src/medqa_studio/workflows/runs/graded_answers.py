@@ -45,7 +45,8 @@ class GradedAnswers:
 def load_graded_answers(store: Store, progress: Progress = silent) -> GradedAnswers:
     """Writes nothing. Offline grades that the file lacks are worked out on the way."""
     predictions = {run: list(store.runs.predictions(run.id).values()) for run in store.runs.all()}
-    answered = sorted({prediction.item for of_run in predictions.values() for prediction in of_run})
+    # In the order of the answers, so that every later pass over those reads memory from end to end.
+    answered = list(dict.fromkeys(prediction.item for of_run in predictions.values() for prediction in of_run))
     graded = grade_predictions(store, predictions, {item.id: item for item in store.items.load(answered)}, progress)
     real = [case for case in graded.cases.values() if case.is_real]
     mark_sample(real, recorded_draws(store.file), store.items.settings())
