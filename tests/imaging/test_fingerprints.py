@@ -8,8 +8,11 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from PIL import Image, ImageEnhance, ImageOps
 
 from medqa_studio.imaging.fingerprints import SIDE, fingerprint, framings
-from medqa_studio.imaging.fingerprints_files import fingerprints_of_file
-from medqa_studio.imaging.fingerprints_search import Gallery
+from medqa_studio.imaging.fingerprints.alignment import outlines
+from medqa_studio.imaging.fingerprints.files import fingerprints_of_file
+from medqa_studio.imaging.fingerprints.index import SketchIndex
+from medqa_studio.imaging.fingerprints.search import Gallery
+from medqa_studio.imaging.fingerprints.sketches import POSES, sketches
 from medqa_studio.imaging.readers import read_image
 
 
@@ -26,6 +29,9 @@ CHANGES = {
     "inverted": ImageOps.invert,
     "mirrored": ImageOps.mirror,
     "upside down": ImageOps.flip,
+    "turned left": lambda picture: picture.rotate(90, expand=True),
+    "turned right, cropped": lambda picture: cropped(picture, 0.05, 0.01, 0, 0.04).rotate(270, expand=True),
+    "turned, mirrored": lambda picture: picture.transpose(Image.Transpose.TRANSPOSE),
     "padded black": lambda picture: ImageOps.pad(picture, (400, 300)),
     "padded white": lambda picture: ImageOps.expand(picture, (60, 5, 20, 40), "white"),
     "cropped": lambda picture: cropped(picture, 0.06, 0.01, 0.02, 0.05),
@@ -43,6 +49,14 @@ def as_jpeg(picture):
 def tissue(seed):
     coarse = np.random.default_rng(seed).integers(0, 256, (20, 24, 3), np.uint8)
     return Image.fromarray(coarse).resize((300, 250), Image.Resampling.BICUBIC)
+
+
+def head(seed):
+    """One skull, round tissue of its own."""
+    coarse = np.random.default_rng(seed).integers(60, 160, (24, 24), np.uint8)
+    inside = Image.fromarray(coarse).resize((160, 160), Image.Resampling.BICUBIC)
+    radius = np.hypot(*np.mgrid[-1.1:1.1:160j, -1.2:1.2:160j])
+    return Image.fromarray(np.where(radius < 0.9, inside, np.uint8(230) * (radius < 1)))
 
 
 @pytest.fixture(scope="module")
@@ -74,10 +88,39 @@ def test_the_known_picture_may_be_the_cropped_one():
     assert Gallery([framings(cropped(tissue(0), *[0.05] * 4))]).search([fingerprint(tissue(0))])
 
 
-def test_every_copy_in_the_gallery_is_found_but_not_the_picture_itself():
-    pictures = [tissue(1), *(tissue(0).resize((200 + n, 200)) for n in range(8))]
+@pytest.mark.parametrize("copies", [8, 60])
+def test_every_copy_in_the_gallery_is_found_but_not_the_picture_itself(copies):
+    pictures = [tissue(1), *(tissue(0).resize((200 + n, 200)) for n in range(copies))]
     matches = Gallery([framings(picture) for picture in pictures]).search([fingerprint(pictures[1])], selves=[1])
-    assert [match.known for match in matches] == list(range(2, 9))
+    assert [match.known for match in matches] == list(range(2, copies + 1))
+
+
+def test_exact_copies_do_not_hide_each_other_or_a_cropped_one():
+    gallery = Gallery([framings(tissue(0))] * 100 + [framings(as_jpeg(CHANGES["all at once"](tissue(0))))])
+    assert [match.known for match in gallery.search([fingerprint(tissue(0))])] == list(range(101))
+
+
+@pytest.fixture(scope="module")
+def heads():
+    return [framings(head(seed)) for seed in range(500)]
+
+
+def test_copies_are_found_among_look_alikes(heads):
+    copies = [fingerprint(as_jpeg(change(head(seed)))) for seed, change in enumerate([*CHANGES.values()] * 2)]
+    strangers = [fingerprint(head(seed)) for seed in range(500, 520)]
+    matches = Gallery(heads).search(copies + strangers)
+    assert [match[:2] for match in matches] == [(seed, seed) for seed in range(len(copies))]
+
+
+def test_a_larger_index_of_look_alikes_offers_no_more_to_compare_and_the_same_sketch_first(heads):
+    sketched = sketches(outlines(np.array([framed[0] for framed in heads])))
+    offered = []
+    for index in SketchIndex([sketched[:50]]), SketchIndex([sketched]):
+        (lookup,) = index.look_up(-sketched[7:8])
+        ours, theirs = index.neighbours(lookup, reach=2)
+        assert theirs[0] == 7 * len(POSES) + ours[0]
+        offered.append(len(theirs))
+    assert offered[0] == offered[1] < 50 * len(POSES) ** 2
 
 
 @pytest.mark.parametrize("grey", [0, 128, 255])

@@ -17,6 +17,7 @@ from medqa_studio.domain.tags import Facet, Tag
 from medqa_studio.domain.text import counted
 from medqa_studio.store.history.topics import Topic
 from medqa_studio.workflows.base import Workflow
+from medqa_studio.workflows.blinding import images_of
 from medqa_studio.workflows.checks.leaks.inseparable import inseparable_groups
 from medqa_studio.workflows.library import EVERYTHING
 
@@ -111,9 +112,8 @@ def _kept(items: Sequence[Item]) -> list[Item]:
 
 
 def _counts(items: Sequence[Item]) -> SplitCounts:
-    images = {view.image for item in items for view in item.content.views}
     categories = Counter(tag for item in items for tag in item.tags if tag.facet is Facet.CATEGORY)
-    return SplitCounts(len(items), len(images), categories, Counter(item.modality for item in items))
+    return SplitCounts(len(items), len(images_of(items)), categories, Counter(item.modality for item in items))
 
 
 def _strata(group: Sequence[Item]) -> Counter[Hashable]:

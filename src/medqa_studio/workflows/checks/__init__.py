@@ -11,7 +11,7 @@ from medqa_studio.domain.progress import Progress, silent
 from medqa_studio.domain.reviews import Status
 from medqa_studio.domain.text import counted
 from medqa_studio.imaging.codec import Picture
-from medqa_studio.imaging.fingerprints_files import frame_picture
+from medqa_studio.imaging.fingerprints.files import frame_picture
 from medqa_studio.imaging.stack import Stack
 from medqa_studio.store.history.topics import Topic
 from medqa_studio.workflows.base import Workflow

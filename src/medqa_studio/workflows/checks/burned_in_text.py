@@ -4,19 +4,19 @@ from collections.abc import Iterator
 
 from medqa_studio.domain.findings import Finding
 from medqa_studio.domain.text import counted
+from medqa_studio.workflows.blinding import images_of
 from medqa_studio.workflows.checks.scope import Scope
 from medqa_studio.workflows.scanning.coverage import unscanned_images
 
 
 def check(scope: Scope) -> Iterator[Finding]:
-    images = scope.store.images.load({view.image for item in scope.items for view in item.content.views})
+    images = scope.store.images.load(images_of(scope.items))
     flagged = {image.id for image in images.values() if image.may_carry_text}
     if flagged:
-        items = [item.id for item in scope.items if any(view.image in flagged for view in item.content.views)]
         title = f"{counted(len(flagged), 'image')} may carry burned-in text"
-        yield Finding("burned-in-text", True, f"{title}. Mask the text, or mark each as clear.", tuple(items), title)
+        advice = "Mask the text, or mark each as clear."
+        yield Finding("burned-in-text", True, f"{title}. {advice}", scope.items_on(flagged), title)
     if unscanned := unscanned_images(scope.store, scope.items):
-        items = [item.id for item in scope.items if any(view.image in unscanned for view in item.content.views)]
         title = f"{counted(len(unscanned), 'image')} not scanned for burned-in text"
         advice = "Scan before the items are verified, as a mask voids their verdicts."
-        yield Finding("unscanned-images", False, f"{title}. {advice}", tuple(items), title)
+        yield Finding("unscanned-images", False, f"{title}. {advice}", scope.items_on(unscanned), title)

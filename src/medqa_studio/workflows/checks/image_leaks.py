@@ -28,7 +28,7 @@ def findings_of(scope: Scope, pairs: Sequence[LeakPair], where: str, remedy: str
         if not (these := tuple(pair for pair in pairs if pair.why is why)):
             continue
         images = {pair.test.image for pair in these}
-        items = tuple(item.id for item in scope.items if any(view.image in images for view in item.content.views))
+        items = scope.items_on(images)
         title = f"{counted(len(images), f'{scope.split} image')} {_RELATIONS[why]} {where}"
         repeated = len(images & counted_before)
         overlap = f", of which the findings above already count {repeated:,}" if repeated else ""

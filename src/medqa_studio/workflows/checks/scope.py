@@ -1,6 +1,6 @@
 """What every check is given."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -25,6 +25,10 @@ class Scope:
     against: Sequence[Path]
     progress: Progress
     encoding: str = ""  # of the manifests among `against`
+
+    def items_on(self, images: Container[str]) -> tuple[str, ...]:
+        """Returns the ids of the split's items that show any of these images."""
+        return tuple(item.id for item in self.items if any(view.image in images for view in item.content.views))
 
     @cached_property
     def false_alarms(self) -> FalseAlarms:

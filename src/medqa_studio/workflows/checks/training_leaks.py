@@ -12,11 +12,11 @@ from medqa_studio.domain.errors import InputError, Skipped
 from medqa_studio.domain.findings import Finding, LeakPair, Note, Outside, Placed, Why
 from medqa_studio.domain.text import counted
 from medqa_studio.imaging.fingerprints import Fingerprint
-from medqa_studio.imaging.fingerprints_files import fingerprints_of_file
+from medqa_studio.imaging.fingerprints.files import fingerprints_of_file
 from medqa_studio.imaging.readers.kinds import file_md5
 from medqa_studio.store.fingerprint_cache import FingerprintCache
 from medqa_studio.workflows.checks.image_leaks import findings_of
-from medqa_studio.workflows.checks.leaks.batches import BATCH, in_batches
+from medqa_studio.workflows.checks.leaks.batches import in_batches
 from medqa_studio.workflows.checks.leaks.likeness import bare
 from medqa_studio.workflows.checks.leaks.training_sets import TrainingImage, TrainingSet, md5_of
 from medqa_studio.workflows.checks.scope import Scope
@@ -114,12 +114,11 @@ class _Comparer:
         return outcome
 
     def _near_copies(self, frames: list[tuple[Outside, Fingerprint]]) -> list[tuple[Placed, Outside, float]]:
-        found = []
-        for start in range(0, len(frames), BATCH):
-            some = frames[start : start + BATCH]
-            for sought, known, score in self._pictures.gallery.search([one for _, one in some]):
-                found.append((self._shown[bare(self._pictures.views[known])], some[sought][0], round(score, 3)))
-        return sorted(found, key=lambda copy: -copy[2])
+        matches = self._pictures.gallery.search([one for _, one in frames])
+        return [
+            (self._shown[bare(self._pictures.views[known])], frames[sought][0], round(score, 3))
+            for sought, known, score in sorted(matches, key=lambda match: -match.score)
+        ]
 
     def _read(self, image: TrainingImage) -> tuple[str, dict[int, Fingerprint]]:
         data, md5 = (image.embedded.data, md5_of(image.embedded.data)) if image.embedded else _content(image.path)

@@ -9,7 +9,7 @@ from typing import TypeVar
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
-BATCH = 64  # in larger searches, BLAS starts threads of its own, which fight with these
+_BATCH = 64
 _MOST_THREADS = 16
 
 
@@ -41,6 +41,6 @@ def _next_batch(jobs: Iterator[Job], weight: Callable[[Job], int]) -> list[Job]:
     batch, load = [], 0
     for job in jobs:
         batch.append(job)
-        if (load := load + weight(job)) >= BATCH:
+        if (load := load + weight(job)) >= _BATCH:
             break
     return batch

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 
+from medqa_studio.domain.groups import Groups
 from medqa_studio.domain.items import Item
 from medqa_studio.domain.text import fold
 from medqa_studio.store import Store
@@ -12,26 +13,9 @@ from medqa_studio.store.history.topics import Topic
 _WORD_OR_SIGN = re.compile(r"\d+(?:\.\d+)?|[^\W\d]+|[<>=+%≤≥]|-(?!\w)")
 
 
-class Groups:
-    """Union-find over names."""
-
-    def __init__(self) -> None:
-        self._parents: dict[str, str] = {}
-
-    def root(self, name: str) -> str:
-        parents = self._parents
-        while (parent := parents.get(name, name)) != name:
-            parents[name] = parents.get(parent, parent)
-            name = parents[name]
-        return name
-
-    def join(self, one: str, other: str) -> None:
-        self._parents[self.root(one)] = self.root(other)
-
-
 def paraphrase_groups(store: Store) -> Callable[[str], str]:
     """Returns each item's group by its id. A paraphrase of a paraphrase is in the same group."""
-    groups = Groups()
+    groups = Groups[str]()
     for link in store.decisions.on(Topic.PARAPHRASE):
         groups.join(link.subject, link.value)
     return groups.root

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from medqa_studio.domain.groups import Groups
 from medqa_studio.domain.identity import content_id
 from medqa_studio.domain.items import Item
 from medqa_studio.domain.progress import Progress
@@ -11,13 +12,13 @@ from medqa_studio.domain.text import answer_key
 from medqa_studio.store import Store
 from medqa_studio.store.queries.origins import patients_of_images
 from medqa_studio.workflows.checks.leaks.false_alarms import FalseAlarms
-from medqa_studio.workflows.checks.leaks.groups import Groups, paraphrase_groups, question_key
+from medqa_studio.workflows.checks.leaks.groups import paraphrase_groups, question_key
 from medqa_studio.workflows.checks.leaks.likeness import KnownPictures
 
 
 def inseparable_groups(store: Store, items: Sequence[Item], progress: Progress) -> list[list[Item]]:
     """Groups the items that an image, a near copy, a patient or a paraphrase joins."""
-    groups, false_alarms, paraphrase_group = Groups(), FalseAlarms(store), paraphrase_groups(store)
+    groups, false_alarms, paraphrase_group = Groups[str](), FalseAlarms(store), paraphrase_groups(store)
     # A degraded row whose clean item could not be told at import is an item, and may be any that reads the same.
     degraded = {_wording(item) for item in items if any(tag.name.startswith(DEGRADED_TAG) for tag in item.tags)}
     for item in items:

@@ -12,7 +12,7 @@ from medqa_studio.domain.items import Item
 from medqa_studio.domain.progress import Progress
 from medqa_studio.domain.views import View
 from medqa_studio.imaging.fingerprints import Fingerprint, fingerprint, framings
-from medqa_studio.imaging.fingerprints_search import Gallery
+from medqa_studio.imaging.fingerprints.search import Gallery
 from medqa_studio.imaging.stack import Stack
 from medqa_studio.store import Store
 from medqa_studio.workflows.checks.leaks.batches import in_batches

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from medqa_studio.domain.errors import InputError, Skipped, StudioError
 from medqa_studio.domain.findings import Outside
+from medqa_studio.domain.image_names import IMAGE_SUFFIXES
 from medqa_studio.domain.records import Embedded
 from medqa_studio.domain.text import counted, fold
 from medqa_studio.formats.items import looks_like_items
@@ -15,7 +16,6 @@ from medqa_studio.formats.manifests import Listed, Manifest, read_manifest
 from medqa_studio.imaging.readers import looks_like_image
 from medqa_studio.workflows.importing.image_finder import ImageFinder
 
-_IMAGE_SUFFIXES = {".dcm", ".dicom", ".ima", ".nii", ".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".webp"}
 _HOLD_PICTURES = {".parquet", ".tsv"}
 # Anything else in a folder may hide pictures, as an archive does, so it is read or reported.
 _SIDE_SUFFIXES = {".txt", ".md", ".csv", ".tsv", ".json", ".jsonl", ".xml", ".yaml", ".yml", ".xlsx", ".py", ".md5"}
@@ -50,7 +50,7 @@ class TrainingSet:
     def __iter__(self) -> Iterator[TrainingImage]:
         if self.path.is_dir():
             yield from self._folder(self.path)
-        elif looks_like_image(self.path) or self.path.suffix.lower() in _IMAGE_SUFFIXES:
+        elif looks_like_image(self.path) or self.path.suffix.lower() in IMAGE_SUFFIXES:
             yield TrainingImage(self.path)
         else:
             yield from self._manifest(self.path)
@@ -116,7 +116,7 @@ class TrainingSet:
 
 
 def _may_matter(name: str) -> bool:
-    is_hidden = name.startswith(".") and (name.startswith("._") or Path(name).suffix.lower() not in _IMAGE_SUFFIXES)
+    is_hidden = name.startswith(".") and (name.startswith("._") or Path(name).suffix.lower() not in IMAGE_SUFFIXES)
     return not is_hidden and name.lower() not in _SIDE_NAMES
 
 
