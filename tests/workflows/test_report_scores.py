@@ -36,7 +36,9 @@ def eight(tmp_path):
 
 def test_a_project_without_runs_or_reviews_has_no_sections(project):
     undefined = dict.fromkeys(["cohen_kappa", "fleiss_kappa", "krippendorff_alpha", "gwet_ac1"])
-    assert project.report() == {"runs": [], "agreement": undefined, "cautions": [], "tables": {}}
+    report = project.report()
+    assert report.pop("message").startswith("No model has answered yet.")
+    assert report == {"runs": [], "agreement": undefined, "cautions": [], "tables": {}}
 
 
 def test_a_run_is_scored_three_ways_and_by_form(project, workflows):

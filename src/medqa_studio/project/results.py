@@ -1,8 +1,9 @@
 """What the methods return: values that JSON can hold, with the command's words under `message`."""
 
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
-from medqa_studio.domain.summaries import ImportSummary
+if TYPE_CHECKING:
+    from medqa_studio.domain.summaries import ImportSummary
 
 Data: TypeAlias = dict[str, Any]
 
@@ -26,7 +27,7 @@ def with_message(data: Data, *lines: object) -> Data:
     return {**data, "message": "\n".join(str(line) for line in lines if line)}
 
 
-def import_result(summary: ImportSummary) -> Data:
+def import_result(summary: "ImportSummary") -> Data:
     data = {
         "added": dict(+summary.added),
         "present": dict(+summary.present),
@@ -37,6 +38,6 @@ def import_result(summary: ImportSummary) -> Data:
     return with_message(data, summary.headline, *summary.details)
 
 
-def import_text(summary: ImportSummary) -> TextResult:
+def import_text(summary: "ImportSummary") -> TextResult:
     data = import_result(summary)
     return text_result(data["message"], data)
