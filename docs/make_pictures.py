@@ -1,12 +1,16 @@
 """Makes the manual's screenshots and its gallery of degradations, from the demo. It needs no display."""
 
+import json
 import os
 import tempfile
 import time
+from contextlib import chdir
 from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
+from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from medqa_studio import degrade
@@ -20,27 +24,43 @@ from medqa_studio.workflows.rendering import render
 
 PICTURES = Path(__file__).parent / "pictures"
 TILE, CAPTION, TYPES_ACROSS = 200, 26, 2
+STEPS_TO_A_TELLING_CASE = {"adjudicate": 1}
 
 
 def screenshots(home: Path) -> None:
-    os.environ.update(QT_QPA_PLATFORM="offscreen", MEDQA_STUDIO_HOME=str(home))
-    app = QApplication([])
+    screen = {"name": "laptop", "x": 0, "y": 0, "width": 1366, "height": 768, "logicalDpi": 96, "logicalBaseDpi": 96}
+    (home / "screens.json").write_text(json.dumps({"screens": [screen]}))
+    os.environ["MEDQA_STUDIO_HOME"] = str(home)
+    with chdir(home):  # Qt would split a path at its drive's colon
+        app = QApplication(["", "-platform", "offscreen:configfile=screens.json"])
     theme.apply_theme(app)
     ensure_demo(home / "Example study.medqa")
     window = MainWindow(DEMO_READER)
-    window.resize(1366, 768)
+    window.resize(screen["width"], screen["height"])
     window.open_project(home / "Example study.medqa")
     window.show()
+    library = window.session.workflows.library
+    measured = next(item for item in library.items(library.item_ids()) if item.content.tolerance)
     for name in WORKSPACES:
         window.go(name)
         if name == "author":
-            window.view.workspace.edit(window.session.workflows.library.item_ids()[10])
-        for _ in range(150):
-            app.processEvents()
-            time.sleep(0.01)
+            window.view.workspace.edit(measured.id)
+        wait_until_idle()
+        for _ in range(STEPS_TO_A_TELLING_CASE.get(name, 0)):
+            QTest.keyClick(window.focusWidget(), Qt.Key.Key_Right)
+            wait_until_idle()
         window.grab().save(str(home / "shot.png"))
         Image.open(home / "shot.png").convert("RGB").save(PICTURES / f"{name}.png", optimize=True)
     window.close()
+
+
+def wait_until_idle() -> None:
+    busy = 1.0
+    while busy > 0.02:
+        before, loop = time.process_time(), QEventLoop()
+        QTimer.singleShot(1000, loop.quit)
+        loop.exec()
+        busy = time.process_time() - before
 
 
 def drawn_slide() -> np.ndarray:
