@@ -7,7 +7,6 @@ import os
 import shutil
 import sys
 import tempfile
-import time
 import tracemalloc
 from collections.abc import Callable
 from pathlib import Path
@@ -15,6 +14,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageOps
 
+from measuring import seconds
 from medqa_studio import Project
 from medqa_studio.folders import cache_folder
 from medqa_studio.project import workflows_of
@@ -66,12 +66,6 @@ def decode(folder: Path) -> None:
     for path in folder.iterdir():
         with Image.open(path) as image:
             image.load()
-
-
-def seconds(job: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    job()
-    return time.perf_counter() - start
 
 
 def peak_megabytes(job: Callable[[], object]) -> float:

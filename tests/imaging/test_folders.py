@@ -53,7 +53,7 @@ def test_what_was_named_or_claims_to_be_an_image_is_always_accounted_for(tmp_pat
         read_image(tmp_path)
 
 
-@pytest.mark.skipif(os.name == "nt", reason="needs links and pipes")
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no pipes among files, and links need a privilege")
 def test_links_and_pipes_cannot_hold_up_a_folder(tmp_path):
     write_nifti(tmp_path / "a.nii", noise(2, 2, 2))
     (tmp_path / "circle").symlink_to(tmp_path)

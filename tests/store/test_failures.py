@@ -18,7 +18,7 @@ from medqa_studio.store.file import connection as file
 from support.copies import copy_of, edit, opened, query, state_of
 from support.projects import items_of, make_project, write_items
 
-posix = pytest.mark.skipif(os.name != "posix", reason="Windows keeps an open file in place, and has no size limit")
+moves_an_open_file = pytest.mark.skipif(os.name == "nt", reason="Windows keeps an open file in place")
 MANY = [{"image": f"{n}.png", "question": f"Is {n} shown?", "answer": "no"} for n in range(30)]
 
 
@@ -57,12 +57,10 @@ def test_no_write_follows_a_failure_that_ended_the_transaction(project):
     assert query(project.path, "SELECT * FROM drafts") == []
 
 
-@posix
 @pytest.mark.parametrize("command", ["import", "packet"])
 @pytest.mark.slow
 def test_a_command_that_runs_out_of_room(workflows, tmp_path, command):
-    import resource
-
+    resource = pytest.importorskip("resource", reason="Windows cannot limit the size of a process's files")
     table, before = write_items(tmp_path / "more", MANY), state_of(workflows)
     files = set(tmp_path.iterdir())
     arguments, room = (
@@ -89,7 +87,7 @@ def test_a_read_only_project_can_be_read_but_not_changed(workflows, monkeypatch)
         assert len(items_of(read_only)) == 4
 
 
-@posix
+@moves_an_open_file
 def test_a_vanished_project_takes_no_verdict_and_can_be_rescued(workflows, tmp_path):
     accept(workflows, 0)
     workflows.path.unlink()
@@ -99,8 +97,7 @@ def test_a_vanished_project_takes_no_verdict_and_can_be_rescued(workflows, tmp_p
     assert verified(tmp_path / "rescued.medqa") == [1]
 
 
-@posix
-@pytest.mark.parametrize("replace", [os.replace, shutil.copyfile])
+@pytest.mark.parametrize("replace", [pytest.param(os.replace, marks=moves_an_open_file), shutil.copyfile])
 @pytest.mark.parametrize("by", ["an older copy", "a copy with as many commits", "another study"])
 def test_a_replaced_project_takes_no_verdict(workflows, tmp_path, replace, by):
     other = copy_of(workflows)

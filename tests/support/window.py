@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QWidget
+from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QMainWindow, QWidget
 
 
 def press(*keys):
@@ -28,6 +28,13 @@ def drag(canvas, start, end, button=Qt.MouseButton.LeftButton):
 
 def focused():
     QApplication.processEvents()
+    if not QApplication.activeWindow():
+        # On a slow computer a job shows its dialog, and afterwards no window manager hands the keyboard back.
+        (window,) = [
+            each for each in QApplication.topLevelWidgets() if isinstance(each, QMainWindow) and each.isVisible()
+        ]
+        (QApplication.activeModalWidget() or window).activateWindow()
+        QApplication.processEvents()
     widget = QApplication.activePopupWidget() or QApplication.focusWidget() or QApplication.activeWindow()
     assert widget, "no window has the keyboard"
     return widget
