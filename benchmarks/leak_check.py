@@ -12,9 +12,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
+from measuring import seconds
 from PIL import Image, ImageOps
 
-from measuring import seconds
 from medqa_studio import Project
 from medqa_studio.folders import cache_folder
 from medqa_studio.project import workflows_of

@@ -109,10 +109,10 @@ def test_disputes_keep_their_ids_and_bring_no_queue(project, workflows):
 def test_a_ruling_in_a_packet_settles_rulings_that_disagree(project, workflows):
     add_run(project, "one", ANSWERS, ["correct", "correct", "correct", "incorrect"])
     (dispute,) = disputes_of(workflows)
-    for names in (("bea", "carl"), ("dora",)):
+    for names in (("beth", "carl"), ("dora",)):
         paths = [packet_for(workflows, name, ONLY_DISPUTES) for name in names]
         for path, verdict in zip(paths, (RulingVerdict.CORRECT, RulingVerdict.INCORRECT), strict=False):
-            assert leaks(path, *{"bea", "carl"} - set(names)) == []
+            assert leaks(path, *{"beth", "carl"} - set(names)) == []
             with opened(path, path.stem) as packet:
                 earlier = disputes_of(packet)[dispute].as_json()["rulings"]
                 assert sorted(each["verdict"] for each in earlier) == ["correct", "incorrect"] * (len(names) == 1)

@@ -5,6 +5,7 @@ import json
 import re
 import uuid
 from dataclasses import fields, is_dataclass
+from pathlib import Path
 from typing import Any
 
 ID_LENGTH = 32
@@ -21,6 +22,11 @@ def new_id() -> str:
 
 def content_id(*parts: Any) -> str:
     return hashlib.sha256(to_json(parts).encode()).hexdigest()[:ID_LENGTH]
+
+
+def path_tag(project: Path) -> str:
+    """Names a project's place on this computer, without giving it away."""
+    return content_id(project.resolve().as_uri())[:12]
 
 
 def _fields_that_are_set(value: Any) -> dict[str, Any]:

@@ -12,7 +12,13 @@ from medqa_studio.domain.reviews import BlindAnswer, reader_key
 from medqa_studio.domain.variants import PlannedType
 from medqa_studio.store.history.decisions import Register
 from medqa_studio.store.history.topics import Topic
-from medqa_studio.store.queries.sightings import moments_of_blind_answers, picture_scope, sightings_of
+from medqa_studio.store.queries.sightings import (
+    asking_alike,
+    moments_of_blind_answers,
+    picture_scope,
+    sightings_of,
+    with_plans,
+)
 from medqa_studio.store.tables.items import review_scope
 from medqa_studio.workflows.base import Workflow
 
@@ -40,7 +46,9 @@ class Blinding(Workflow):
         """
         if not item.settings.blind:
             return None
-        reads = self._pending(images_of([item]))
+        # Only a degraded read can come before this item's, so the many other items of a picture need no loading.
+        neighbours = self._store.index.using(list(images_of([item])))
+        reads = self._pending(with_plans(self._store.file, neighbours, also=item.id))
         own = next((read for read in reads if read.item.id == item.id), None)
         first = max(reads, key=lambda read: read.level, default=None)
         if first and first.level > (own.level if own else CLEAR):
@@ -49,7 +57,7 @@ class Blinding(Workflow):
 
     def hidden(self, images: Collection[str]) -> Hidden:
         """Returns which of these images, and of the references of the items on them, must be hidden."""
-        reads = self._pending(images) if self._store.items.settings().blind else []
+        reads = self._pending(self._store.index.using(list(images))) if self._store.items.settings().blind else []
         return Hidden({read.item.id for read in reads}, images_of(read.item for read in reads if read.level))
 
     def held_back(self, item_ids: Sequence[str]) -> set[str]:
@@ -79,7 +87,7 @@ class Blinding(Workflow):
         if not any(item.settings.blind for item in items):
             return []
         reader, images = self._reader, images_of(items)
-        _, seen = self._sightings(images)
+        seen = self._sightings(items)
         pictures = [(image, level) for image in images for level in READING_ORDER]
         return [
             *(
@@ -97,7 +105,7 @@ class Blinding(Workflow):
     def truly_blind_answers(self, items: Sequence[Item]) -> dict[str, list[BlindAnswer]]:
         """Returns each item's answers whose readers had seen neither its reference nor a clearer picture."""
         answered = [item for item in items if item.blind_answers]
-        _, seen = self._sightings(images_of(answered))
+        seen = self._sightings(answered)
         moments = moments_of_blind_answers(self._store.file, [item.id for item in answered])
         found = defaultdict(list)
         for item in answered:
@@ -116,24 +124,22 @@ class Blinding(Workflow):
                 for topic, subject, scope in shown:
                     action.decide(topic, subject, True, scope)
 
-    def _pending(self, images: Collection[str]) -> list[BlindRead]:
-        """Returns the next read of each item on these images that has one left."""
-        items, seen = self._sightings(images)
-        waiting = [item for item in items if item.awaits(self._reader)]
-        plans, reads = self._store.variants.plans(waiting), []
+    def _pending(self, ids: Sequence[str]) -> list[BlindRead]:
+        """Returns the next read of each of these items that has one left."""
+        waiting = [item for item in self._store.items.load(ids) if item.awaits(self._reader)]
+        seen, plans, reads = self._sightings(waiting), self._store.variants.plans(waiting), []
         for item in waiting:
             given = {answer.level for answer in item.blind_answers_by(self._reader)}
             levels = [level for level in (READING_ORDER if plans[item.id] else [CLEAR]) if level not in given]
             reads += [BlindRead(item, level) for level in levels if seen.is_blind(self._reader, item, level)][:1]
         return reads
 
-    def _sightings(self, images: Collection[str]) -> tuple[list[Item], Sightings]:
-        """Returns the items on these images, and what was seen of them and of their other pictures."""
-        store = self._store
-        items = list(store.items.load(store.index.using(list(images))))
-        more = images_of(items).difference(images)
-        around = items + list(store.items.load(store.index.using(list(more)))) if more else items
-        return items, Sightings(sightings_of(store.file, {*images, *more}, {item.id for item in around}), around)
+    def _sightings(self, items: Sequence[Item]) -> Sightings:
+        """Returns what was seen of these items, and of the others on their pictures."""
+        store, images = self._store, images_of(items)
+        around = store.index.using(list(images))
+        alike = store.items.load(asking_alike(store.file, items, among=around))
+        return Sightings(sightings_of(store.file, images, around), [*items, *alike])
 
 
 def images_of(items: Iterable[Item]) -> set[str]:

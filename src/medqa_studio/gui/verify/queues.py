@@ -3,6 +3,7 @@
 from medqa_studio.domain.items import Item
 from medqa_studio.domain.reviews import Status, Verdict
 from medqa_studio.workflows.all_workflows import Workflows
+from medqa_studio.workflows.reviewing import QueueCounts
 
 
 class OwnQueue:
@@ -27,9 +28,8 @@ class OwnQueue:
     def neighbour(self, item: Item | None, direction: int) -> Item | None:
         return self._reviewing.neighbour(item, direction, self._split)
 
-    def progress(self) -> tuple[int, int]:
-        counts = self._reviewing.counts(self._split)
-        return counts.done, counts.waiting
+    def counts(self) -> QueueCounts:
+        return self._reviewing.counts(self._split)
 
     def decide(self, item: Item, verdict: Verdict, reason: str, comment: str, seconds: float) -> None:
         self._reviewing.review(item, verdict, reason, comment, seconds)
@@ -59,9 +59,10 @@ class TieQueue:
         place = (self._ids.index(item.id) if item else len(self._ids)) + direction
         return self._workflows.library.find_item(self._ids[place]) if 0 <= place < len(self._ids) else None
 
-    def progress(self) -> tuple[int, int]:
-        left = len(set(self._workflows.reviewing.conflicts(self._split)).intersection(self._ids))
-        return len(self._ids) - left, left
+    def counts(self) -> QueueCounts:
+        conflicts = set(self._workflows.reviewing.conflicts(self._split))
+        left = len(conflicts.intersection(self._ids))
+        return QueueCounts(done=len(self._ids) - left, waiting=left, own=0, conflicts=len(conflicts))
 
     def decide(self, item: Item, verdict: Verdict, reason: str, comment: str, seconds: float) -> None:
         self._workflows.reviewing.break_tie(item, verdict, reason, comment)

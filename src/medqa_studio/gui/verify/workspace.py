@@ -29,6 +29,7 @@ from medqa_studio.gui.widgets.queue_header import QueueHeader, changing_item
 from medqa_studio.gui.widgets.reasons import ReasonPicker
 from medqa_studio.gui.workspace import Workspace
 from medqa_studio.workflows.blinding import images_of
+from medqa_studio.workflows.reviewing import QueueCounts
 
 _PAST_TENSE = {Verdict.ACCEPT: "Accepted", Verdict.REJECT: "Rejected", Verdict.PASS: "Passed"}
 
@@ -42,7 +43,7 @@ class VerifyWorkspace(Workspace):
         self._turn: Item | None = None  # whose turn it is; a blind reader may be asked others on its pictures first
         self._blind_level: int | None = None
         self._shown_at = 0.0
-        self._progress = 0, 0
+        self._counts = QueueCounts(0, 0, 0, 0)
         self._was_away = True
         self._comments: dict[tuple[str, int], str] = {}  # by revision and queue; they outlast a move or an undo
         self._counting = session.background()
@@ -50,6 +51,7 @@ class VerifyWorkspace(Workspace):
         self.viewer, self.card, self._notes = Viewer(session), ItemCard(session), Notes()
         self._mode = Segments(["My queue", "Disagreements"])
         self._split = Choice("Split", [("All splits", None)], letters=7)
+        self._mode.hide()
         self._mode.chosen.connect(guarded(self.refresh))
         self._split.activated.connect(guarded(self.refresh))
         self.header = QueueHeader(self, self._step)
@@ -112,14 +114,12 @@ class VerifyWorkspace(Workspace):
 
     def _open_queue(self) -> None:
         split = self._split.value
-        conflicts = self.session.read(partial(self.workflows.reviewing.conflicts, split))
-        self._queue = (
-            TieQueue(self.workflows, split, conflicts)
-            if self._mode.current
-            else self._own_queues.open(split, self._was_away)
-        )
-        self._mode.buttons[1].setText(f"Disagreements ({len(conflicts):,})")
-        self._mode.setVisible(bool(conflicts or self._mode.current))
+        if self._mode.current:
+            conflicts = self.session.read(partial(self.workflows.reviewing.conflicts, split))
+            self._queue = TieQueue(self.workflows, split, conflicts)
+            self._mode.show()
+        else:
+            self._queue = self._own_queues.open(split, self._was_away)
         self._pass.setEnabled(not self._mode.current)
         # Counting a large project takes longer than showing an item, so it follows.
         QTimer.singleShot(0, self, self._count)
@@ -128,15 +128,17 @@ class VerifyWorkspace(Workspace):
         if not self.session.is_open:
             return
         self._counting.drop()
-        self._counting.ask(self._queue.progress, self._show_progress)
+        self._counting.ask(self._queue.counts, self._show_counts)
         self._counting.ask(
             self.workflows.library.splits,
             lambda names: self._split.offer([("All splits", None), *((n, n) for n in names)]),
         )
 
-    def _show_progress(self, progress: tuple[int, int]) -> None:
-        self._progress = progress
-        self.header.show_progress(*progress)
+    def _show_counts(self, counts: QueueCounts) -> None:
+        self._counts = counts
+        self.header.show_progress(counts.done, counts.waiting)
+        self._mode.buttons[1].setText(f"Disagreements ({counts.conflicts:,})")
+        self._mode.setVisible(bool(counts.conflicts or self._mode.current))
 
     def _show(self, item: Item | None) -> None:
         with changing_item(self):
@@ -254,8 +256,8 @@ class VerifyWorkspace(Workspace):
         if self._counting.is_busy:
             # The count under way may have missed this verdict.
             self._recount.start()
-        if self._progress[1] and not self._queue.is_done(item):
-            self._show_progress((self._progress[0] + 1, self._progress[1] - 1))
+        if (counts := self._counts).waiting and not self._queue.is_done(item):
+            self._show_counts(counts._replace(done=counts.done + 1, waiting=counts.waiting - 1))
         if self._turn and self._turn.id != item.id:
             self._show(self._turn)
         else:
@@ -301,8 +303,8 @@ class VerifyWorkspace(Workspace):
                 ("Make a packet…", partial(session.trigger, "study.packet")),
                 ("Let authors verify their own items", self._allow_self_verify),
             )
-        elif conflicts := session.read(workflows.reviewing.conflicts):
-            advice = f"Readers disagree on {counted(len(conflicts), 'item')}."
+        elif counts.conflicts:
+            advice = f"Readers disagree on {counted(counts.conflicts, 'item')}."
             self.show_empty("Your queue is done", advice, ("Settle the disagreements", self.break_ties))
         elif workflows.library.item_ids(limit=1):
             advice = f"You gave {counted(counts.done, 'verdict')}. Press ← to look back over them."

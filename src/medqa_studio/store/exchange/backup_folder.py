@@ -8,7 +8,7 @@ from pathlib import Path
 from medqa_studio import folders
 from medqa_studio.domain.errors import InputError
 from medqa_studio.domain.file_names import legal_name
-from medqa_studio.domain.identity import content_id
+from medqa_studio.domain.identity import content_id, path_tag
 from medqa_studio.scratch import delete_abandoned
 from medqa_studio.store.exchange import backups
 from medqa_studio.store.file.connection import ProjectFile, Role
@@ -74,10 +74,6 @@ def backup_folder(study: str) -> Path:
     # The id comes from a file that anyone may have written.
     name = study if study.isascii() and study.isalnum() else content_id(study)
     return folders.data_folder() / "backups" / legal_name(name)
-
-
-def path_tag(project: Path) -> str:
-    return content_id(project.resolve().as_uri())[:12]
 
 
 def _read(paths: Iterable[Path]) -> list[Backup]:

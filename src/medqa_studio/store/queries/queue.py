@@ -5,8 +5,8 @@ of their own. One index then serves every reader, at any size.
 """
 
 import random
-from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 from medqa_studio.domain.items import TEST, Item
 from medqa_studio.domain.reviews import reader_key
@@ -24,14 +24,15 @@ _JUDGED = f"""EXISTS (
 )"""
 _MAY = "(?2 OR author_key != ?1)"
 _WAITING = f"waiting AND {_MAY} AND NOT {_JUDGED}"
+_TO_SETTLE = f"status = 'conflict' AND NOT ({_WAITING})"
 _IN_SPLIT = "(?3 IS NULL OR split = ?3)"
 
 
-@dataclass(frozen=True)
-class QueueCounts:
+class QueueCounts(NamedTuple):
     done: int
     waiting: int
     own: int  # need a verdict, but the reader wrote them
+    conflicts: int  # as many as `conflicts` returns
 
 
 def place_in_queue(item: Item) -> int:
@@ -55,7 +56,7 @@ class Queue:
         self._blocks = _blocks_in_order(reader_key(reader), settings.shuffles)
 
     def counts(self) -> QueueCounts:
-        sums = f"total({_JUDGED}), total({_WAITING}), total(waiting AND NOT {_MAY})"
+        sums = f"total({_JUDGED}), total({_WAITING}), total(waiting AND NOT {_MAY}), total({_TO_SETTLE})"
         sql = f"SELECT {sums} FROM item_index WHERE {_IN_SPLIT} AND number BETWEEN ?4 AND ?5"
         return QueueCounts(
             *(int(sum(part)) for part in zip(*self._file.scan_items(sql, *self._parameters), strict=True))
@@ -81,7 +82,7 @@ class Queue:
         return self._file.value(f"{sql} WHERE {_IN_SPLIT} AND {_WAITING} ORDER BY place", *self._parameters) or None
 
     def conflicts(self) -> list[str]:
-        sql = f"SELECT id FROM item_index WHERE status = 'conflict' AND {_IN_SPLIT} AND NOT ({_WAITING}) ORDER BY place"
+        sql = f"SELECT id FROM item_index WHERE {_TO_SETTLE} AND {_IN_SPLIT} ORDER BY place"
         return self._file.column(sql, *self._parameters)
 
     def _step(self, condition: str, start: Item | None, direction: int) -> str | None:

@@ -2,11 +2,13 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 
 from medqa_studio.domain.actions import ActionKind
 from medqa_studio.domain.blindness import CLEAR, Moment, Sighting
+from medqa_studio.domain.items import Item
 from medqa_studio.domain.reviews import Verdict, reader_key
+from medqa_studio.domain.text import fold
 from medqa_studio.store.file.connection import EACH, ProjectFile, listed
 from medqa_studio.store.history.topics import Topic, topics_where
 
@@ -45,6 +47,26 @@ def sightings_of(file: ProjectFile, images: Collection[str], items: Collection[s
         elif topic == Topic.REVIEW and json.loads(text)["verdict"] == Verdict.PASS:
             continue
         yield from (Sighting(reader, each, level, (time, number)) for each in seen)
+
+
+def asking_alike(file: ProjectFile, items: Sequence[Item], among: Sequence[str]) -> list[str]:
+    """Returns the other items that have the wording of one of these, or are of the same family of paraphrases."""
+    sql = f"""
+        SELECT i.id, json_extract(content, '$.question'), json_extract(value, '$')
+        FROM item_index i CROSS JOIN revisions r ON r.id = revision
+            LEFT JOIN standing ON subject = i.id AND topic = '{Topic.PARAPHRASE}'
+        WHERE i.id IN {EACH}
+    """
+    questions, families = {fold(item.content.question) for item in items}, {item.original or item.id for item in items}
+    others = file.rows(sql, listed(set(among).difference(item.id for item in items)))
+    return [id_ for id_, question, original in others if (original or id_) in families or fold(question) in questions]
+
+
+def with_plans(file: ProjectFile, items: Sequence[str], also: str) -> list[str]:
+    """Returns those of the items for which a degradation is planned, and the item `also`, in the same order."""
+    sql = f"SELECT subject FROM standing WHERE subject IN {EACH} AND +topic = '{Topic.PLAN}' AND value IS NOT NULL"
+    wanted = {also, *file.column(sql, listed(items))}
+    return [item for item in items if item in wanted]
 
 
 def moments_of_blind_answers(file: ProjectFile, items: Collection[str]) -> dict[tuple[str, str], Moment]:

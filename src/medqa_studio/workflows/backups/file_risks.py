@@ -6,8 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from medqa_studio import folders
+from medqa_studio.domain.identity import path_tag
 from medqa_studio.process_lock import try_lock
-from medqa_studio.store.exchange.backup_folder import path_tag
 
 _SYNCED_NAMES = {
     r"onedrive( ?-.+)?|sharepoint": "OneDrive",

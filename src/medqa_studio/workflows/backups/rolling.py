@@ -5,12 +5,12 @@ from contextlib import closing, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
+from medqa_studio.domain.identity import path_tag
 from medqa_studio.store.exchange.backup_folder import (
     SUFFIX,
     Backup,
     backup_folder,
     backups_of_study,
-    path_tag,
     scrub_backups,
 )
 from medqa_studio.store.exchange.backups import write_backup
