@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import tempfile
 import time
 import uuid
 from collections.abc import Iterator
@@ -12,7 +13,7 @@ from medqa_studio.folders import cache_folder
 from medqa_studio.process_lock import try_lock
 
 _NAME = f".{'[0-9a-f]' * 32}.partial"
-UNPACKED = ".unpacked"  # ends the name of a folder that holds a zip's files
+_UNPACKED = ".unpacked"
 _ABANDONED_AFTER_SECONDS = 600
 
 
@@ -22,6 +23,14 @@ def scratch_file(folder: Path) -> Iterator[Path]:
     delete_abandoned(folder)
     with tracked(folder / f".{uuid.uuid4().hex}.partial") as path:
         yield path
+
+
+@contextmanager
+def unpacking_folder() -> Iterator[Path]:
+    """Yields a folder for the pictures out of a zip or a table, which only this user can read."""
+    with tracked(Path(tempfile.gettempdir(), f".{uuid.uuid4().hex}{_UNPACKED}")) as folder:
+        folder.mkdir(mode=0o700)
+        yield folder
 
 
 @contextmanager
@@ -50,7 +59,7 @@ def delete_abandoned(folder: Path, *, exports: bool = False) -> None:
         with suppress(OSError):
             path = Path(os.fsdecode(note.read_bytes()))
             if release := try_lock(note.with_suffix(".lock")):
-                if path.name.startswith(".") and (exports or path.suffix == UNPACKED or not path.is_dir()):
+                if path.name.startswith(".") and (exports or path.suffix == _UNPACKED or not path.is_dir()):
                     _delete(path, note)
                 release()
                 _unlink(note.with_suffix(".lock"))

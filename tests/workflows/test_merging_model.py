@@ -1,21 +1,18 @@
 """Edits, reviews, undo, redo, packets and merges at random, against a model in which a file is a set of events."""
 
-import shutil
-import tempfile
 from dataclasses import dataclass, field
-from itertools import count
-from pathlib import Path
 
 import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
+from hypothesis.stateful import invariant, rule
 
 from medqa_studio import Project, StudioError
 from medqa_studio.domain.reviews import Verdict
 from medqa_studio.project import workflows_of
 
-from support.copies import edit, state_of
+from support.copies import edit
+from support.machines import TwoCopies
 from support.projects import ROWS, items_of, make_project
 
 READERS = ("ann", "bea")
@@ -64,18 +61,13 @@ class File:
         self.undone[reader].clear()
 
 
-class Study(RuleBasedStateMachine):
+class Study(TwoCopies):
     def __init__(self):
         super().__init__()
-        self.folder, self.numbers = Path(tempfile.mkdtemp()), count()
         first = make_project(self.folder, ROWS[1:3])
         workflows_of(first).study.configure({"readers": 2, "self-verify": True})
         self.imported = {item.id: item.content.answer for item in items_of(workflows_of(first))}
-        self.copies = [File(first), File(Project(shutil.copy(first.path, self.new_path())))]
-        self.files = list(self.copies)
-
-    def new_path(self):
-        return self.folder / f"{next(self.numbers)}.medqa"
+        self.start(first, File)
 
     def at(self, place, reader):
         file = self.files[place % len(self.files)]
@@ -163,18 +155,6 @@ class Study(RuleBasedStateMachine):
                 for reader in READERS:
                     given, review = file.values((item.id, item.content.answer, reader)), item.review_by(reader)
                     assert f"{review.verdict} {review.comment}" in given if review else not given
-
-    def teardown(self):
-        try:
-            one, other = (workflows_of(copy.project) for copy in self.copies)
-            paths = [file.project.path for file in self.files]
-            one.merging.merge(paths)
-            other.merging.merge(paths[::-1])
-            assert state_of(one) == state_of(other)
-        finally:
-            for file in self.files:
-                file.project.close()
-            shutil.rmtree(self.folder)
 
 
 TestStudy = Study.TestCase

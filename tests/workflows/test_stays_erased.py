@@ -1,5 +1,6 @@
 """What was erased comes back neither by a restore, nor by a run, nor from what a killed job left."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -11,6 +12,7 @@ from medqa_studio.project import workflows_of
 from medqa_studio.store.exchange.backup_folder import Backup
 from medqa_studio.workflows.backups.recovery import recover
 
+from support.benchmarks import encoded, write_tsv
 from support.copies import leaks, opened, picture_of
 from support.projects import ROWS, accept_all, add_run, items_of, make_project, write_items, write_table
 
@@ -19,6 +21,13 @@ KILLED = """
 import os, sys
 from medqa_studio.cli import main
 os.fsync = os.rename = lambda *_: os._exit(9)
+main(sys.argv[1:])
+"""
+KILLED_AT_A_PICTURE = """
+import os, sys
+from medqa_studio.cli import main
+from medqa_studio.workflows.importing import images
+images.read_image = lambda *_, **__: os._exit(9)
 main(sys.argv[1:])
 """
 
@@ -91,3 +100,14 @@ def test_a_purge_deletes_what_a_killed_job_left_in_another_folder(tmp_path, job)
         assert any(path.is_file() and path.stat().st_size for path in elsewhere.rglob("*"))
         workflows.privacy.purge(items=workflows.library.item_ids())
     assert list(elsewhere.iterdir()) == []
+
+
+@pytest.mark.slow
+def test_a_purge_deletes_the_picture_that_a_killed_import_took_out_of_a_table(project, workflows, tmp_path):
+    (temporary := tmp_path / "temporary").mkdir()
+    kit = write_tsv(tmp_path / "kit.tsv", [{"question": "Why?", "answer": "no", "image": encoded(1)}])
+    command = [sys.executable, "-c", KILLED_AT_A_PICTURE, "import", project.path, kit]
+    assert subprocess.run(command, env=os.environ | {"TMPDIR": str(temporary)}).returncode == 9
+    assert any(path.is_file() for path in temporary.rglob("*"))
+    workflows.privacy.purge(items=workflows.library.item_ids())
+    assert list(temporary.iterdir()) == []

@@ -1,16 +1,12 @@
 """Every kind of decision at random, in copies and packets, with the manual's promises as invariants."""
 
-import shutil
-import tempfile
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import count
-from pathlib import Path
 
 import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
+from hypothesis.stateful import invariant, rule, run_state_machine_as_test
 
 from medqa_studio import Project, StudioError
 from medqa_studio.domain.errors import DecidedElsewhere
@@ -21,7 +17,8 @@ from medqa_studio.domain.runs import RulingVerdict
 from medqa_studio.project import workflows_of
 from medqa_studio.workflows.backups.recovery import recover
 
-from support.copies import edit, judge_variants, picture_of, query, state_of
+from support.copies import edit, judge_variants, picture_of, query
+from support.machines import TwoCopies
 from support.projects import ROWS, add_run, items_of, make_project, write_table
 
 PICK, READER = st.integers(0, 11), st.sampled_from(["ann", "bea"])
@@ -43,20 +40,15 @@ class File:
     backup: tuple = ()  # with what had been seen by then
 
 
-class Study(RuleBasedStateMachine):
+class Study(TwoCopies):
     def __init__(self):
         super().__init__()
-        self.folder, self.numbers = Path(tempfile.mkdtemp()), count()
         rows = [{"id": str(number), **row} for number, row in enumerate([ROWS[0], ROWS[1], ROWS[1], ROWS[2]])]
         first = make_project(self.folder, rows)
         workflows_of(first).study.configure({"readers": 2, "self-verify": True, "blind": True})
         workflows_of(first).degrading.plan(ItemFilter(), ["gaussian_blur"])
         add_run(first, "m", ["no", "right", "right", "an angiogram"], ["correct"] * 4)
-        self.copies = [File(first), File(Project(shutil.copy(first.path, self.new_path())))]
-        self.files = list(self.copies)
-
-    def new_path(self):
-        return self.folder / f"{next(self.numbers)}.medqa"
+        self.start(first, File)
 
     def at(self, place, reader, which=0):
         file = self.files[place % len(self.files)]
@@ -201,18 +193,6 @@ class Study(RuleBasedStateMachine):
             for item in items_of(workflows := workflows_of(file.project)):
                 if item.content.views[0].image in file.masked:
                     assert len(set(picture_of(workflows, item)[:30, :30].flat)) == 1
-
-    def teardown(self):
-        try:
-            one, other = (workflows_of(copy.project) for copy in self.copies)
-            paths = [file.project.path for file in self.files]
-            one.merging.merge(paths)
-            other.merging.merge(paths[::-1])
-            assert state_of(one) == state_of(other)
-        finally:
-            for file in self.files:
-                file.project.close()
-            shutil.rmtree(self.folder)
 
 
 @pytest.mark.parametrize("studies", [2, pytest.param(40, marks=pytest.mark.slow)])

@@ -2,17 +2,15 @@
 
 import os
 import shutil
-import tempfile
-import uuid
 import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from medqa_studio.domain.file_names import legal_name
 from medqa_studio.domain.progress import Progress
 from medqa_studio.imaging.readers.refusals import Unreadable, reading
-from medqa_studio.scratch import UNPACKED, delete_abandoned, tracked
+from medqa_studio.scratch import delete_abandoned, unpacking_folder
 
 MAX_MEMBERS = 100_000
 MAX_UNPACKED = 32 * 2**30
@@ -44,13 +42,12 @@ def member_names(path: Path) -> list[str]:
 @contextmanager
 def unpacked(path: Path, progress: Progress) -> Iterator[Path]:
     """Yields a folder of the zip's files, which only this user can read, and which is deleted afterwards."""
-    temporary = Path(tempfile.gettempdir())
-    delete_abandoned(temporary)
-    with tracked(temporary / f".{uuid.uuid4().hex}{UNPACKED}") as folder:
+    with ExitStack() as stack:
         with reading(path), zipfile.ZipFile(path) as archive:
             members = [member for member in archive.infolist() if not member.is_dir()]
-            _check_limits(members, path.stat().st_size, shutil.disk_usage(temporary).free)
-            folder.mkdir(mode=0o700)
+            folder = stack.enter_context(unpacking_folder())
+            delete_abandoned(folder.parent)
+            _check_limits(members, path.stat().st_size, shutil.disk_usage(folder).free)
             names = set[str]()
             for done, member in enumerate(members):
                 progress(f"Unpacking {path.name}", done, len(members))

@@ -1,7 +1,6 @@
 """Bringing in the images of one import, each file once."""
 
 import hashlib
-import tempfile
 from collections.abc import Collection, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
@@ -23,6 +22,7 @@ from medqa_studio.imaging.readers.finding import Found, find_files
 from medqa_studio.imaging.readers.kinds import FileKind
 from medqa_studio.imaging.readers.passed_over import passed_over_note
 from medqa_studio.imaging.stack import Stack
+from medqa_studio.scratch import unpacking_folder
 from medqa_studio.store import Store
 from medqa_studio.store.history.actions import PendingAction
 from medqa_studio.store.history.topics import Topic
@@ -181,8 +181,8 @@ def label_of(picture: PictureSource) -> str:
 
 def _read_bytes(data: bytes, with_former: bool) -> PackedImage:
     try:
-        with tempfile.TemporaryDirectory(prefix="medqa-") as folder:
-            path = Path(folder, "picture")
+        with unpacking_folder() as folder:
+            path = folder / "picture"
             path.write_bytes(data)
             return read_image(path, with_former=with_former)
     except OSError as error:
