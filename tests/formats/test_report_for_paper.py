@@ -28,6 +28,7 @@ def study(tmp_path_factory):
 
 def test_text_stays_text_in_latex():
     assert escaped(r"\x_1 & 5% {é}") == r"\textbackslash{}x\_1 \& 5\% \{\'{e}\}"
+    assert escaped('the "hit" of 5"') == "the ``hit'' of 5''"
     assert "[U+03DF]" in escaped("ϟ")  # LaTeX has no \koppa
     assert escaped("[a]--β\0") == r"{[}a{]}-{}-$\beta$"
 
@@ -46,6 +47,18 @@ def test_a_long_table_breaks_between_its_groups():
     floats = as_latex(by_type_and_level([f"Type {n}" for n in range(9)]), None).split(rb"\end{table}")[:-1]
     assert len(floats) > 1
     assert [part.count(b"(0.0 to 100.0)") for part in floats] == [6 * part.count(b"Type ") - 6 for part in floats]
+
+
+def test_only_a_wide_table_spans_a_papers_two_columns():
+    narrow = by_type_and_level(["Blur", "Noise"])
+    assert rb"\begin{table}" in as_latex(narrow, None)
+    assert rb"\begin{table*}" in as_latex(turned(narrow), None)
+
+
+def test_models_that_tie_are_spaced_like_the_rest():
+    rows = [ReportRow({"rank": rank, "model": model}) for rank, model in zip((1, 1, 3), "abc", strict=True)]
+    table = ReportTable("t", "Ranks", "", [Column("rank", "Rank", Measure.COUNT), Column("model", "Model")], rows)
+    assert b"1 & a \\\\\n1 & b \\\\\n3 & c" in as_latex(table, None)
 
 
 def test_a_turned_table_has_each_types_levels_under_one_heading():

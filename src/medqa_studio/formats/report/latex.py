@@ -1,5 +1,6 @@
 """A report's tables as LaTeX. They need booktabs and graphicx, and compile with pdfLaTeX as with XeLaTeX."""
 
+import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import groupby
@@ -12,7 +13,8 @@ from medqa_studio.domain.text import shortened
 from medqa_studio.formats.report.wide import turned
 
 _ROWS_A_PAGE, _FLOATS_AT_ONCE = 22, 10
-_LONGEST_CELL = 70
+_LONGEST_CELL, _MOST_COLUMNS_IN_HALF_A_PAGE = 70, 4
+_OPENING_QUOTE = re.compile(r'(?<![^ (])"(?=\S)')
 _ESCAPES = {
     **{letter: f"\\{letter}" for letter in "#$%&_{}"},
     **{letter: f"{{{letter}}}" for letter in "[]*"},  # after \\ they would be read as its options
@@ -31,7 +33,7 @@ _GREEK = frozenset("αβγδεζηθικμνξπρστυφχψω")  # those whos
 
 def escaped(text: str) -> str:
     """Returns LaTeX that prints the text as it is."""
-    letters = unicodedata.normalize("NFC", " ".join(text.split()))
+    letters = _OPENING_QUOTE.sub("“", unicodedata.normalize("NFC", " ".join(text.split())))
     return "".join(_escaped(letter, following) for letter, following in zip(letters, letters[1:] + " ", strict=False))
 
 
@@ -40,14 +42,16 @@ def as_latex(table: ReportTable, scope: Scope | None) -> bytes:
     title = table.title if table.title.endswith("?") else f"{table.title}."
     caption = escaped(f"{title} {f'{scope.label}. ' if scope else ''}{table.about}")
     lines = [r"% Needs \usepackage{booktabs,graphicx}"]
+    # In a paper of two columns, a starred table spans both. In any other, the star does nothing.
+    kind = "table*" if len(table.filled_columns) > _MOST_COLUMNS_IN_HALF_A_PAGE else "table"
     for part, rows in enumerate(_pages(table), 1):
-        lines += [r"\begin{table}[htbp]", r"\centering\small"]
+        lines += [rf"\begin{{{kind}}}[htbp]", r"\centering\small"]
         if part > 1:
             lines += [r"\addtocounter{table}{-1}", rf"\caption[]{{{escaped(title)} Continued.}}"]
         else:
             lines += [rf"\caption[{escaped(table.title)}]{{{caption}}}", rf"\label{{tab:{table.id}}}"]
-        lines += [r"\smallskip", r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"]
-        lines += [*_tabular(table.filled_columns, rows), r"\end{table}"]
+        lines += [r"\medskip", r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"]
+        lines += [*_tabular(table.filled_columns, rows), rf"\end{{{kind}}}"]
         lines += [r"\clearpage"] * (part % _FLOATS_AT_ONCE == 0)
     return "\n".join([*lines, ""]).encode()
 
@@ -115,7 +119,7 @@ def _tabular(columns: Sequence[Column], rows: Sequence[ReportRow]) -> Iterator[s
     yield r"\midrule"
     # Intervals go under their figures where they would make the table too wide to read.
     stacks = sum(bool(column.measure.margin(rows[0].cells[column.key])) for column in columns) + len(columns) / 2 > 5
-    groups = _groups(columns, rows)
+    groups = _groups(columns, rows) if columns[0].measure is Measure.TEXT else [list(rows)]  # a tie is no group
     for place, alike in enumerate(groups):
         yield from [r"\addlinespace"] * (place > 0 and len(groups) < len(rows))
         for row in alike:
