@@ -40,7 +40,7 @@ def test_work_goes_on_in_a_sample(samples, version):
         packet.reviewing.review(packet.reviewing.resume(), Verdict.ACCEPT)
     with opened(samples / f"format-{version}.medqa") as workflows:
         assert workflows.merging.merge([packet.path]).added == {"reader-b": {"review": 1}}
-        assert workflows.reporting.as_json()["runs"][0]["model"] == "model-a"
+        assert workflows.reporting.report().runs[0]["model"] == "model-a"
 
 
 @pytest.mark.parametrize("version", VERSIONS)

@@ -101,6 +101,15 @@ def test_estimates_on_common_questions_explain_the_ranks_of_uneven_runs(study):
     assert [rows["short"][key] for key in ("rank", "common", "estimated")] == pytest.approx([3, 0.9, 0.9])
 
 
+def test_a_run_without_an_estimate_does_not_narrow_the_others_common_questions(study):
+    rule(study, draw(study, 1000))
+    add_run(study, "late", [None] * 40 + ["nevus"] * 20)
+    assert [(row["model"], "common" in row) for row in study.report()["tables"]["estimated"]] == [
+        ("shy", False),
+        ("bold", False),
+    ]
+
+
 def test_rulings_outside_the_sample_do_not_stand_for_others(study):
     rule(study, draw(study, 30))
     case = next(case for case in queue(study) if case.text.startswith("Possibly"))

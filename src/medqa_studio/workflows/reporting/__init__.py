@@ -1,7 +1,6 @@
 """The report. Each module beside this one works out one part of it."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from medqa_studio.domain.items import ItemFilter
 from medqa_studio.domain.progress import Progress, silent
@@ -81,9 +80,6 @@ class Reporting(Workflow):
         counts = index.count_by_status(ItemFilter()) if with_verified else {}
         offers += [Scope(status=status) for status in Status if status is not Status.VERIFIED and counts.get(status)]
         return [*offers, *(Scope(release=release.name) for release in standing_releases(self._store))]
-
-    def as_json(self, progress: Progress = silent) -> dict[str, Any]:
-        return self.report(progress).as_json()
 
     def agreement(self) -> dict[str, Estimate | None]:
         """Returns raw agreement and the four coefficients, each None where it is undefined. It reads no run."""

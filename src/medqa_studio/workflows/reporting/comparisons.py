@@ -1,7 +1,7 @@
 """Every model against every other on the clean questions that both answered, and the ranks that follow."""
 
 from collections import UserList
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations, pairwise
@@ -104,23 +104,22 @@ class Contest:
 
         return _SharedItems(find)
 
-    @cached_property
-    def common(self) -> set[int]:
-        """The numbers of the questions that every run answered."""
-        counts = np.bincount(np.concatenate([np.zeros(0, np.intp), *self._numbers.values()]))
-        return set(np.flatnonzero(counts == len(self.entries)).tolist())
+    def common(self, names: Collection[str]) -> set[int]:
+        """Returns the numbers of the questions that each of these runs answered."""
+        counts = np.bincount(np.concatenate([np.zeros(0, np.intp), *(self._numbers[name] for name in names)]))
+        return set(np.flatnonzero(counts == len(names)).tolist())
 
-    @property
-    def is_even(self) -> bool:
-        return all(len(held) == len(self.common) for held in self.entries.values())
+    def is_even(self, names: Collection[str]) -> bool:
+        shared = len(self.common(names))
+        return all(len(self.entries[name]) == shared for name in names)
 
     def on_common(
         self, order: Sequence[str], score: Callable[[list[units.Unit]], Estimate | None]
     ) -> dict[str, Estimate | None]:
-        """Returns the scores on the questions that all answered, if those explain the order of uneven runs."""
-        if self.is_even or not self.common:
+        """Returns the scores on the questions that all in `order` answered, if those explain an uneven order."""
+        if self.is_even(order) or not (common := self.common(order)):
             return {}
-        found = {name: score([unit for unit in self.entries[name] if unit.number in self.common]) for name in order}
+        found = {name: score([unit for unit in self.entries[name] if unit.number in common]) for name in order}
         values = [estimate.value for estimate in found.values() if estimate]
         return found if values and all(upper >= lower for upper, lower in pairwise(values)) else {}
 

@@ -157,8 +157,8 @@ class Leaderboard:
 
     def _on_ranks(self) -> Iterator[str]:
         contest, ranks = self._contest, self._standings.ranks
-        if not contest.is_even:
-            common = f"{len(contest.common):,}" if contest.common else "none"
+        if not contest.is_even(contest.entries):
+            common = f"{len(shared):,}" if (shared := contest.common(contest.entries)) else "none"
             yield (
                 f"These runs answered different questions, with {common} common to all. "
                 "Their scores are not strictly comparable; ranks and tests use only what two runs share."
