@@ -119,6 +119,17 @@ def test_rulings_are_imported_and_two_that_disagree_open_the_dispute_again(proje
     assert {each["reader"]: each["verdict"] for each in reopened["rulings"]} == {"lead": "correct", "ann": "incorrect"}
 
 
+def test_a_listed_answer_can_be_ruled_if_it_is_disputed(project, dispute):
+    answers = {answer["dispute"]: answer for answer in project.answers()}
+    assert project.rule(answers[dispute["id"]], "partial") == {"dispute": dispute["id"], "verdict": "partial"}
+    with pytest.raises(StudioError, match="in no dispute"):
+        project.rule(answers[None], "partial")
+
+
+def test_a_packets_count_may_be_any_number_above_what_there_is(project, tmp_path):
+    assert project.packet(tmp_path / "p.medqa", "ann", count=10**30)["items"] == 4
+
+
 def test_a_ruling_on_a_reference_that_has_changed_is_refused(project, ann, dispute):
     project.rule(dispute, "correct")
     ann.edit_item(dispute["item"], answer="something else")
@@ -170,6 +181,7 @@ BAD_CALLS = {
     "shares must be a dict": lambda p: p.split(shares={"test": "20"}),
     "count must be 1 or more": lambda p: p.generate(count=0),
     "no part 'item'": lambda p: p.packet(p.path.with_name("p.medqa"), "ann", only="item"),
+    "max_size must be a number": lambda p: p.packet(p.path.with_name("p.medqa"), "ann", max_size=10**400),
     "Give a file": lambda p: p.import_paths(),
     "paths must be text, or a path": lambda p: p.import_paths(["a.png"]),
     "go together": lambda p: p.grade(judge="j"),

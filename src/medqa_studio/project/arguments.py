@@ -82,7 +82,10 @@ def _fitted(value: Any, hint: Any) -> Any:
         return bool(value) if isinstance(value, Integral) or type(value).__name__ == "bool" else _MISFIT
     if kind in (int, float):
         is_number = isinstance(value, Integral if kind is int else Real) and not isinstance(value, bool)
-        return kind(value) if is_number else _MISFIT
+        try:
+            return kind(value) if is_number else _MISFIT
+        except OverflowError:
+            return _MISFIT
     if kind is Mapping and isinstance(value, Mapping):
         keys, values = _fitted(value.keys(), Collection[str]), [_fitted(each, parts[1]) for each in value.values()]
         return _MISFIT if _has_misfit([keys, *values]) else dict(zip(keys, values, strict=True))

@@ -153,6 +153,10 @@ class RunMethods(OpenProject):
         Returns the `verdict` that now stands, which is None while readers' rulings disagree.
         """
         self._require_named_reader()
+        if not isinstance(dispute, str) and "dispute" in dispute:  # a row of `answers()`
+            if dispute["dispute"] is None:
+                raise StudioError("This answer is in no dispute. Flag it in Report › Answers, or draw a sample.")
+            dispute = id_of(dispute, "dispute")
         case = workflows_of(self).verdict_tables.rule(id_of(dispute), verdict, self._cases)
         return {"dispute": case.id, "verdict": case.ruled_outcome and case.ruled_outcome.value}
 

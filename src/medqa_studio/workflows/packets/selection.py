@@ -1,5 +1,6 @@
 """Choosing what goes into a reader's packet, and guessing its size."""
 
+import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -83,12 +84,13 @@ class PacketSelection:
         self._models: list[str] = []
 
         self.tasks: list[Task] = []
+        most = options.count and min(options.count, sys.maxsize)  # islice takes no more
         for wanted, tasks in (
             (options.items, self._verdicts()),
             (options.disputes, self._disputes(progress)),
             (options.variants, self._variants()),
         ):
-            for task in islice(tasks, options.count if wanted else 0):
+            for task in islice(tasks, most if wanted else 0):
                 progress("Choosing", len(self.tasks), 0)
                 self.tasks.append(task)
 
