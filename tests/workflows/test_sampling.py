@@ -110,6 +110,17 @@ def test_a_run_without_an_estimate_does_not_narrow_the_others_common_questions(s
     ]
 
 
+def test_first_place_is_not_called_settled_while_a_model_has_no_estimate(study):
+    def table():
+        return next(table for table in workflows_of(study).reporting.report().tables if table.id == "estimated")
+
+    rule(study, draw(study, 1000))
+    assert "is settled" in table().finding
+    add_run(study, "late", ["It is melanoma"] * 60)
+    assert "First place is open until the sample takes in late." in table().finding
+    assert "1 model" in table().about
+
+
 def test_rulings_outside_the_sample_do_not_stand_for_others(study):
     rule(study, draw(study, 30))
     case = next(case for case in queue(study) if case.text.startswith("Possibly"))

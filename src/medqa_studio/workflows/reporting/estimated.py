@@ -88,6 +88,7 @@ class Estimates:
     def __init__(self, estimator: Estimator, contest: Contest) -> None:
         self._estimator, self._contest = estimator, contest
         self.scores = {name: found for name, held in contest.entries.items() if (found := estimator.score(held))}
+        self._left_out = [name for name in contest.entries if name not in self.scores]
         self._answers = {name: estimator.answers(contest.entries[name]) for name in self.scores}
         self._expected = {name: estimator.expected(held, len(contest.images)) for name, held in self._answers.items()}
         self.standings = Standings(contest, list(self.scores), self._lead)
@@ -103,7 +104,7 @@ class Estimates:
         if 0 < ruled < drawn:
             yield f"Only {ruled:,} of the sample's {drawn:,} answers are ruled, and are taken to be typical of it."
         if ruled and (late := sum(not (case.stratum or case.ruled_outcome) for case in estimator.cases)):
-            without = [name for name in self._contest.entries if name not in self.scores]
+            without = self._left_out
             yield (
                 f"The sample could not reach {counted(late, 'unruled answer')}, so the intervals let them be all right "
                 f"or all wrong{f', and there is no estimate for {units.listed(without)}' if without else ''}. "
@@ -143,6 +144,8 @@ class Estimates:
     def _first_place(self) -> str:
         if len(self.standings.ranks) < 2:
             return ""
+        if self._left_out:
+            return f"First place is open until the sample takes in {units.listed(self._left_out)}."
         if self._to_settle is None:
             return "More rulings are unlikely to settle first place: the leaders are too close for so few images."
         if self._to_settle:
@@ -162,6 +165,8 @@ class Estimates:
             f"{counted(self._estimator.ruled, 'ruling')} on a stratified random sample. Its 95% interval holds "
             "both the luck of that draw and the clustering by image."
         )
+        if self._left_out:
+            about += f" Left out, with too few answers in reach of the sample: {counted(len(self._left_out), 'model')}."
         if on_common:
             about += " Ranks go by the questions that models share; the score on common questions is estimated too."
         figures = *([units.COMMON] if on_common else []), ESTIMATED, units.ADJUDICATED
