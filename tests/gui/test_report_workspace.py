@@ -8,7 +8,7 @@ from medqa_studio.gui.widgets import dialogs
 from medqa_studio.project import workflows_of
 from medqa_studio.workflows.reporting import Reporting
 
-from support.projects import accept_all, add_run, items_of
+from support.projects import accept_all, add_run, items_of, write_table
 from support.window import click, confirming, named, press, with_dialogs, words_on
 
 MODEL = "<b>m</b>"
@@ -55,6 +55,19 @@ def test_only_sections_with_data_get_a_tab_and_each_paints(report):
     assert titles == ["Leaderboard", "Breakdowns", "Readers", "Answers"]
     assert all(not go_to(report, title).grab().isNull() for title in titles)
     assert column_of(go_to(report, "Readers").blocks["readers"].figures, 0) == ["ann (Reader 1)"]
+
+
+def test_the_last_tab_stays_in_view_where_the_titles_do_not_fit(report, qapp):
+    report.tabs.setFixedWidth(report.tabs.sizeHint().width() * 9 // 10)
+    qapp.processEvents()
+    assert report.tabs.tabRect(report.tabs.count() - 1).right() <= report.tabs.width()
+
+
+def test_answers_are_listed_by_item_however_they_arrived(open_window, project, tmp_path):
+    rows = [{"item": item["id"], "prediction": item["answer"]} for item in reversed(project.items())]
+    project.import_run(write_table(tmp_path / "run.csv", rows), "m")
+    answers = go_to(open_window(project.path, "report").view.workspace, "Answers")
+    assert column_of(answers.table, 0) == ["#1", "#2", "#3", "#4"]
 
 
 def test_a_click_or_return_on_a_bar_opens_its_items(report, opened, workflows):

@@ -144,7 +144,7 @@ class AnswersPage(QWidget):
             for answer in self._by_run.get(self.run.value, ())
             if (look is None or _look(answer.case) == look) and (not wanted or wanted in fold(" ".join(_texts(answer))))
         ]
-        self._model.show(answers)
+        self._model.show(sorted(answers, key=lambda answer: answer.item.number))
         hidden = self._hidden_counts.get(self.run.value)
         self._count.setText(
             counted(len(answers), "answer") + (f"; {hidden:,} hidden until you read blind" if hidden else "")

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QSignalBlocker
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QStackedWidget, QTabBar
 
 from medqa_studio.domain.errors import Cancelled
@@ -43,6 +43,8 @@ class ReportWorkspace(Workspace):
         self.tabs.setAccessibleName("Sections of the report")
         self.tabs.setDrawBase(False)
         self.tabs.setExpanding(False)
+        self.tabs.setUsesScrollButtons(False)
+        self.tabs.setElideMode(Qt.TextElideMode.ElideRight)
         self.tabs.currentChanged.connect(guarded(self.refresh))
         self._stack.addWidget(self.answers)
         self.bind("go.previous", lambda: self.tabs.setCurrentIndex(max(0, self.tabs.currentIndex() - 1)))
@@ -54,7 +56,7 @@ class ReportWorkspace(Workspace):
             button("Save as HTML…", self.save_html, "accent"),
         )
         top = row(self.scope, 6, (self._headlines, 1), *saves, margins=(18, 8))
-        header = boxed(column(top, row(self.tabs, margins=(4, 0)), rule(), gap=0), "panel")
+        header = boxed(column(top, row(self.tabs, margins=(8, 0)), rule(), gap=0), "panel")
         self.set_content(boxed(column(header, (self._stack, 1), gap=0)))
 
     def refresh(self) -> None:
