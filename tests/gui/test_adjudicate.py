@@ -53,6 +53,13 @@ def test_an_answer_is_escaped_where_it_is_highlighted(disputed, open_window):
     assert "underline'>sinistral" in label.text()
 
 
+def test_a_wordy_answer_is_not_underlined_throughout(project, open_window):
+    wordy = "Possibly left, though rotation, poor inspiration, overlying leads and clothing limit any firm opinion"
+    add_run(project, "m", ["yes", wordy, None, "B"], [1, 1, 1, 1])
+    shown = open_window(project.path, "adjudicate").view.workspace.panel.answer.text()
+    assert (wordy in shown, "underline" in shown) == (True, False)
+
+
 def test_a_ruling_can_add_an_accepted_answer(disputed, open_window):
     at_the_answer(open_window(disputed.path, "adjudicate"), "a roentgen plate")
     press("Shift+C")

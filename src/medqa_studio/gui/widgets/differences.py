@@ -19,7 +19,7 @@ _SMALL_WORDS = frozenset(
         "have image picture shows shown show seen appears appear visible present located",
     )
 )
-_LONGEST_SHOWN = 6000
+_LONGEST_SHOWN, _MOST_UNDERLINED = 6000, 8
 
 
 class Highlighted(Text):
@@ -28,14 +28,15 @@ class Highlighted(Text):
         self.setTextFormat(Qt.TextFormat.RichText)
 
     def show_against(self, text: str, other: str) -> None:
-        """Underlines the telling words of `text` that `other` lacks."""
+        """Underlines the telling words of `text` that `other` lacks, unless they are too many to stand out."""
         known = {fold(piece) for piece in _PIECES.findall(other)} | _SMALL_WORDS
         if len(text) > _LONGEST_SHOWN:
             # A long reply reasons first, and answers last.
             text = f"{shortened(text, _LONGEST_SHOWN // 3)}\n…\n{text[-_LONGEST_SHOWN * 2 // 3 :]}"
         style = f"color:{colour('warn').name()};text-decoration:underline"
         new = {piece for piece in _PIECES.findall(text) if fold(piece) not in known and piece.strip(" \t\r\n.,;:")}
-        self._set((piece, style if piece in new else "") for piece in _PIECES.findall(text))
+        marked = new if len(new) <= _MOST_UNDERLINED else ()
+        self._set((piece, style if piece in marked else "") for piece in _PIECES.findall(text))
 
     def show_change(self, before: str, after: str) -> None:
         """Strikes out what went, and underlines what came."""
