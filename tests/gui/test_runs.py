@@ -76,3 +76,7 @@ def test_a_model_is_tried_and_then_asked_while_the_reader_works(open_window, pro
         qtbot.waitUntil(lambda: not AskingActivity.of(window.session).is_running, timeout=20_000)
     assert "seer gave 4 answers." in words_on(window)
     assert [request.headers.get("authorization") for request in server.requests] == [None] * 4
+    press("Ctrl+1")
+    assert AskingActivity.of(window.session)
+    press("Ctrl+5")
+    assert "seer gave" not in words_on(window)

@@ -76,6 +76,7 @@ class ProjectView(QWidget):
             then(self.workspace)
         else:
             self.workspace.refresh()
+        self._session.workspace_shown.emit(name)
 
     def leave(self) -> None:
         if self.name:

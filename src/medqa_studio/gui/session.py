@@ -17,6 +17,7 @@ class Session(QObject):
     warned = Signal(str)  # one that stays until it is dismissed
     changed = Signal()  # the workspace on screen must read the project again
     workspace_wanted = Signal(str, object)  # its name, and what to call with it
+    workspace_shown = Signal(str)
     action_wanted = Signal(str)  # one of the window's own, by id
 
     def __init__(self, project: Project, window: QWidget) -> None:

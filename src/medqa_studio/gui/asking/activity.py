@@ -33,6 +33,7 @@ class AskingActivity(QWidget):
         self._bar.setFixedWidth(em(8))
         self._bar.setMaximum(plan.requests)
         self._stop = button("Stop", self._request_stop)
+        self._leads_to = "adjudicate" if plan.order.condition == REAL else "report"
         self._next = button("Rule on its answers" if plan.order.condition == REAL else "See the report", self._go_on)
         self._next.hide()
         self.setLayout(row(self._label, self._bar, self._stop, self._next))
@@ -93,8 +94,11 @@ class AskingActivity(QWidget):
         self._bar.hide()
         self._stop.hide()
         self._next.show()
+        self._session.workspace_shown.connect(self._leave_if_followed)
 
     def _go_on(self) -> None:
-        self._session.go("adjudicate" if self._plan.order.condition == REAL else "report")
-        self._session.changed.emit()
-        self.dismiss()
+        self._session.go(self._leads_to)
+
+    def _leave_if_followed(self, workspace: str) -> None:
+        if workspace in (self._leads_to, "report"):
+            self.dismiss()
