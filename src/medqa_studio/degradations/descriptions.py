@@ -76,6 +76,10 @@ class DegradationType:
     # The bases before the window that it can act on, each with the parameters that it has there if they are others.
     deeper: Mapping[Basis, tuple[Parameter, ...]] = field(default_factory=dict, compare=False)
 
+    @property
+    def credited_label(self) -> str:
+        return f"{self.label}, ours" if self.category is Category.OURS else self.label
+
     def on(self, offered: Basis) -> "DegradationType":
         """Returns the type as it acts on an image that offers this basis."""
         if offered is Basis.HOUNSFIELD and offered not in self.deeper:

@@ -7,13 +7,13 @@ from functools import partial
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from medqa_studio.degradations import Basis, Category, DegradationType, catalogue
+from medqa_studio.degradations import Basis, DegradationType, catalogue
 from medqa_studio.domain.images import Modality
 from medqa_studio.domain.variants import LEVELS, Recipe
 from medqa_studio.domain.views import View
 from medqa_studio.gui.actions import bind
 from medqa_studio.gui.degrade.live import LiveTiles, Source
-from medqa_studio.gui.degrade.sheet import SHEET_SIDE, ContactSheet
+from medqa_studio.gui.degrade.sheet import ContactSheet
 from medqa_studio.gui.degrade.sliders import LevelSliders
 from medqa_studio.gui.errors import guarded
 from medqa_studio.gui.library.image_grid import pick_image
@@ -41,6 +41,7 @@ class Explorer(QWidget):
         super().__init__()
         self._session, self._workflows = session, session.workflows
         self.image_id, self._item_id, self._seed = "", "", 0
+        self._picked: DegradationType | None = None  # it comes back after an image that it does not suit
         self._loaded: DegradationType | None = None
         self.tiles, self.sliders, self.sheet = LiveTiles(session), LevelSliders(), ContactSheet(session)
         self.controls = Controls(session, *self.tiles.cameras)
@@ -107,7 +108,7 @@ class Explorer(QWidget):
         self._label.setText(item.content.question if item else image.label)
         self._modality.choose(image.modality)
         suited_first = sorted(catalogue(), key=lambda kind: not kind.suits(image.modality))
-        before = self.type_choice.value
+        before = self._picked
         self.type_choice.offer((_named(kind, image.modality), kind) for kind in suited_first)
         self.type_choice.choose(before if before and before.suits(image.modality) else suited_first[0])
         self._loaded = None
@@ -125,7 +126,7 @@ class Explorer(QWidget):
         self._take_type()
 
     def _take_type(self) -> None:
-        self._loaded = None
+        self._picked, self._loaded = self.type_choice.value, None
         self._render(clear=True)
 
     def _touch(self, place: int) -> None:
@@ -158,7 +159,7 @@ class Explorer(QWidget):
             self.sliders.load(kind, {level: recipe.parameters for level, recipe in recipes.items()})
         if page:
             suitable = [self._recipe(each, 2) for each in catalogue() if each.suits(modality)]
-            self.sheet.show_recipes(Source.on_screen(state, state.position, modality).quick(SHEET_SIDE), suitable)
+            self.sheet.show_recipes(Source.on_screen(state, state.position, modality), suitable, kind.id)
             return
         for level, values in self.sliders.values.items():
             recipes[level] = replace(recipes[level], parameters={**recipes[level].parameters, **values})
@@ -205,5 +206,4 @@ class Explorer(QWidget):
 
 def _named(kind: DegradationType, modality: Modality) -> str:
     suited = ", ".join(sorted(each.label for each in kind.modalities))
-    label = f"{kind.label}, ours" if kind.category is Category.OURS else kind.label
-    return label if kind.suits(modality) else f"{label} (for {suited})"
+    return kind.credited_label + ("" if kind.suits(modality) else f" (for {suited})")

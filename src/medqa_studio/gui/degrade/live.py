@@ -55,6 +55,9 @@ class Source:
     def degraded(self, recipe: Recipe) -> Picture:
         return self._at(self.longest).picture(self._number, recipe)
 
+    def limit(self, recipe: Recipe) -> str:
+        return limit_of(self._stack.header, self._view, self._modality, recipe)
+
     def quick(self, side: int) -> Callable[[Recipe], Picture]:
         """Returns what draws a recipe at no more than this size."""
         if side >= self.longest:
