@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QCheckBox
 
 from medqa_studio import degrade
 from medqa_studio.domain.drafts import Draft
@@ -53,6 +53,21 @@ def test_suitable_types_come_first_and_fill_the_contact_sheet(project, workflows
     qtbot.waitUntil(lambda: explorer.sheet.count() == 14)
     press("Right", "Return")
     assert explorer.type_choice.value.id == "sparse_view"
+    press("G")
+    sheet = explorer.sheet
+    assert sheet.currentItem().text() == "Sparse view, L2"
+    assert sheet.item(13).text() == "Ring artifact, ours, L2"
+    qtbot.waitUntil(lambda: sheet.viewport().rect().contains(sheet.visualItemRect(sheet.item(13))))
+
+
+def test_the_chosen_type_comes_back_after_an_image_that_it_does_not_suit(project, workflows, open_window):
+    workflows.library.set_modality(workflows.library.image_ids()[:1], Modality.CT)
+    explorer = open_window(project.path, "degrade").view.workspace.explorer
+    explorer.choose_type("low_dose")
+    press("Right")
+    assert explorer.type_choice.value.id != "low_dose"
+    press("Left")
+    assert explorer.type_choice.value.id == "low_dose"
 
 
 def test_a_slider_changes_its_level_live_and_the_project_on_request(explorer, workflows, qtbot):
@@ -187,3 +202,70 @@ def test_modalities_are_set_by_key_on_the_way_to_a_plan_for_chosen_items(project
     with_dialogs(lambda: click(window, "Plan variants"), plan, set_by_key)
     assert {item.modality for item in workflows.library.items(chosen)} == {"ct", "ultrasound"}
     assert workflows.degrading.planned_items() == chosen
+
+
+def test_undo_on_the_modality_sheet_takes_back_its_own_keys_only(project, workflows, open_window):
+    window, images = open_window(project.path, "degrade"), workflows.library.image_ids()
+    own = window.view.workspace.workflows
+    own.library.set_modality(images[-1:], Modality.MRI)
+
+    def modalities():
+        return [image.modality for image in map(workflows.library.image, images)]
+
+    def slip(sheet):
+        sheet.activateWindow()
+        QTest.qWaitForWindowActive(sheet)
+        before = modalities()
+        press("X", "Left", "X", "Ctrl+Z")  # the second key changes nothing
+        assert modalities().count(Modality.XRAY) == 1
+        press("Ctrl+Z", "Ctrl+Z")
+        assert modalities() == before
+        press("C")
+        assert sheet.grid.model().index(0, 0).data() == "CT"
+        sheet.reject()
+
+    def plan(dialog):
+        click(dialog, "Set modalities")
+        dialog.reject()
+
+    with_dialogs(lambda: click(window, "Plan"), plan, slip)
+    assert modalities()[-1] is Modality.MRI
+
+
+def test_a_plan_offers_the_types_that_suit_and_says_what_it_leaves_alone(project, workflows, open_window):
+    workflows.library.set_modality(workflows.library.image_ids(), Modality.CT)
+    first = items_of(workflows)[0]
+    workflows.degrading.add_type(first, "gaussian_blur", seed=0)
+    workspace = open_window(project.path, "degrade").view.workspace
+
+    def plan(dialog):
+        ticks = {box.text(): box.isChecked() for box in dialog.findChildren(QCheckBox) if box.isVisible()}
+        assert [ticks.get(name) for name in ("Low dose", "Metal streaks", "Blood cells")] == [True, False, None]
+        assert "left alone: 1 item." in words_on(dialog)
+        click(dialog, "Untick all")
+        click(dialog, "Metal streaks")
+        confirming(dialog)
+
+    with_dialogs(lambda: click(workspace, "Plan"), plan)
+    planned = {(item == first, plan.type) for item, plans in workflows.degrading.all_plans() for plan in plans}
+    assert planned == {(True, "gaussian_blur"), (False, "metal_streaks")}
+
+
+def test_a_review_counts_the_readers_own_work_and_gives_the_dose(project, workflows, open_window, qtbot, tmp_path):
+    volume = np.stack([picture(n, (40, 40)) for n in range(3)]).astype(np.int16) * 8 - 1000
+    project.import_paths(write_series(tmp_path / "series", volume, Modality="CT"))
+    view = View(workflows.library.image_ids()[-1])
+    for question in ("Is there a mass?", "Is there free gas?", "Is there a fracture?"):
+        item = workflows.authoring.save(Draft(Content(question, "no", Kind.CLOSED, (view,))))
+        workflows.degrading.add_type(item, "low_dose", seed=0)
+    for reader, left in (("reader-b", 3), ("reader-c", 2)):
+        window = open_window(project.path, "degrade", reader)
+        reviewer = window.view.workspace.reviewer
+        assert f"0 done · {left} to go" in words_on(window)
+        assert "Judging: Low dose\nShare of the dose (%): 25 at L1, 6 at L2" in words_on(reviewer)
+        settled(qtbot, reviewer.tiles)
+        press("Return")
+        assert f"1 done · {left - 1} to go" in words_on(window)
+        window.view.workspace.refresh()
+        assert f"1 done · {left - 1} to go" in words_on(window)
+        window.close()

@@ -58,6 +58,14 @@ class PlanSummary:
 
 
 @dataclass(frozen=True)
+class Prospect:
+    """What a plan for some items would start from."""
+
+    modalities: Mapping[Modality, int]  # items, by each that occurs
+    planned: int  # items that have a plan, and would keep it
+
+
+@dataclass(frozen=True)
 class TypeTally:
     planned: int
     judged: int
@@ -105,6 +113,11 @@ class Degrading(Workflow):
                     _level_scope(kind, level),
                 )
 
+    def prospect(self, wanted: ItemFilter) -> Prospect:
+        index, planned = self._store.index, set(self.planned_items())
+        modalities = {Modality(name): count for name, count in index.count_by_modality(wanted).items() if count}
+        return Prospect(modalities, len(planned.intersection(index.find(wanted))) if planned else 0)
+
     def plan(self, wanted: ItemFilter, types: Sequence[str] = (), seed: int = 0) -> PlanSummary:
         """Gives each item without a plan one to three suitable types, always taking those that are least used."""
         kinds = _find_types(types)
@@ -136,6 +149,10 @@ class Degrading(Workflow):
 
     def planned_items(self) -> list[str]:
         return self._store.variants.planned_items()
+
+    def judged_items(self) -> list[str]:
+        """Returns the items of which this reader has judged a type."""
+        return self._store.variants.items_judged_by(self._reader)
 
     def plans(self, item: Item) -> list[PlannedType]:
         return self._store.variants.plans([item])[item.id]

@@ -44,16 +44,17 @@ class Reviewer(QWidget):
         self._current = 0
         self._queue: list[str] = []
         self._waiting: set[str] = set()
+        self._judged: set[str] = set()  # by this reader, wholly or in part
         self.hidden: set[str] = set()  # until this reader has read them blind
         self._about, self._question, self._answer = Line(role="small"), Text(role="heading", wrap=True), Text(wrap=True)
-        self._history, self._type = Text(wrap=True), Line(role="heading")
+        self._history, self._type, self._strength = Text(wrap=True), Line(role="heading"), Line(role="small")
         self.warning = Text(role="note", tone="warn", wrap=True)
         self._keys, self.strip = QWidget(), TypeStrip(self._show_type)
         self.switches = [
             LevelSwitch(bind(self._keys, f"degrade.{name}", partial(self._toggle, level)))
             for name, level in zip(("moderate", "severe"), LEVELS, strict=True)
         ]
-        self.tiles = Stage(session, [self._type, *self.switches])
+        self.tiles = Stage(session, [boxed(column(self._type, self._strength, gap=0)), *self.switches])
         self._lay_out()
 
     def _lay_out(self) -> None:
@@ -83,6 +84,7 @@ class Reviewer(QWidget):
         self.hidden = self._session.read(partial(self._workflows.blinding.held_back, planned))
         self._queue = [item for item in planned if item not in self.hidden]
         self._waiting = set(self._session.read(self._workflows.reviewing.items_with_unjudged_variants)) - self.hidden
+        self._judged = set(self._session.read(self._workflows.degrading.judged_items)) - self.hidden
         return len(self._waiting)
 
     @property
@@ -113,13 +115,13 @@ class Reviewer(QWidget):
         item = self.item = self._workflows.library.item(item_id)
         self._workflows.blinding.note_shown(images_of([item]), reference_of=item)
         self.verdicts = [self._verdict(item, plan) for plan in self._workflows.degrading.plans(item)]
-        self.header.show_progress(len(self._queue) - len(self._waiting), len(self._waiting))
+        self.header.show_progress(len(self._judged - self._waiting), len(self._waiting))
         self.counted.emit(len(self._waiting))
         self._about.setText(about(item))
         self._history.say(item.content.history and shortened(f"Clinical history: {item.content.history}", 600))
         self._question.setText(shortened(item.content.question, 600))
-        options = item.content.options and f"      Options: {lettered_options(item, '  ·  ')}"
-        self._answer.setText(shortened(f"Reference: {reference_of(item)}{options or ''}", 600))
+        options = item.content.options and f"      Options: {shortened(lettered_options(item, ' · '), 400)}"
+        self._answer.setText(f"Reference: {shortened(reference_of(item), 600)}{options or ''}")
         self._show_type(next((n for n, each in enumerate(self.verdicts) if not each.is_recorded), 0))
 
     def _verdict(self, item: Item, plan: PlannedType) -> TypeVerdict:
@@ -133,7 +135,9 @@ class Reviewer(QWidget):
         shown = self.verdicts[self._current]
         is_risky = self.item is not None and shown.type == "object_rotation" and turns_on_side(self.item.content)
         self.warning.say(_SIDE_WARNING if is_risky else "")
-        self._type.setText(find_type(shown.type).label)
+        self._type.setText(f"Judging: {find_type(shown.type).credited_label}")
+        self._strength.setText(shown.strength)
+        self._strength.setToolTip(self._strength.text())
         self._offer_reasons(False)
         self._show_verdicts()
         left = [each.variants for each in self.verdicts if not each.is_recorded and each is not shown]
@@ -186,6 +190,7 @@ class Reviewer(QWidget):
         judgement = Judgement(shown.variants, self.tiles.encoded(), tuple(shown.answerable), dropped)
         self._workflows.degrading.judge(item, [judgement])
         shown.dropped, shown.is_recorded = dropped, True
+        self._judged.add(item.id)
         label = find_type(shown.type).label
         self._session.said.emit(f"{'Dropped' if dropped else 'Kept'} “{label}” for item {item.number}.")
         if left := [place for place, each in enumerate(self.verdicts) if not each.is_recorded]:

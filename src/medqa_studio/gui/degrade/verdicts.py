@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
@@ -36,6 +37,17 @@ class TypeVerdict:
         if self.dropped:
             return f"✗ Dropped: {self.dropped.replace('-', ' ')}"
         return f"✓ Kept, answerable {('at neither level', 'at L1 only', 'at L1 and L2')[sum(self.answerable)]}"
+
+    @property
+    def strength(self) -> str:
+        """The parameters that set the levels apart. Imported pictures have none."""
+        kind, (moderate, severe) = find_type(self.type), (variant.recipe.parameters for variant in self.variants)
+        labels = {each.name: each.label for each in chain(kind.parameters, *kind.deeper.values())}
+        return " · ".join(
+            f"{label}: {moderate[name]:g} at L1, {severe[name]:g} at L2"
+            for name, label in labels.items()
+            if name in moderate and name in severe and moderate[name] != severe[name]
+        )
 
     def toggle(self, level: int) -> None:
         # What cannot be answered at L1 cannot at L2.

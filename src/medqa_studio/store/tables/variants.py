@@ -80,6 +80,17 @@ class Variants:
         )
         return list(dict.fromkeys(plan.item for plan in plans if plan.awaits(reader)))
 
+    def items_judged_by(self, reader: str) -> list[str]:
+        """Returns the items of whose current revision this reader has judged a planned type."""
+        sql = f"""
+            SELECT DISTINCT id FROM item_index
+                CROSS JOIN standing plan ON plan.subject = id AND plan.topic = '{Topic.PLAN}' AND plan.value IS NOT NULL
+                CROSS JOIN standing review ON review.subject = id AND review.topic = '{Topic.VARIANT_REVIEW}'
+                    AND review.scope = revision || '/' || plan.scope || '/' || ? AND review.value IS NOT NULL
+            WHERE number BETWEEN ? AND ?
+        """
+        return [item for (item,) in self._file.scan_items(sql, reader_key(reader))]
+
     def pictures(self, variant_id: str) -> list[Picture]:
         sql = "SELECT encoding, data, shape FROM variant_pictures WHERE variant = ? ORDER BY position"
         rows = self._file.rows(sql, variant_id)
