@@ -4,8 +4,9 @@ from PySide6.QtWidgets import QApplication
 
 from medqa_studio.domain.views import Shape
 from medqa_studio.project import workflows_of
+from medqa_studio.workflows.image_search import ImageFilter
 
-from support.projects import accept_all, items_of, make_project
+from support.projects import accept_all, items_of, make_project, write_table
 from support.window import click, confirming, drag, named, press, type_text, with_dialogs, words_on
 
 
@@ -144,3 +145,28 @@ def test_the_history_shows_a_change_and_restores(project, author):
 
     with_dialogs(lambda: press("Ctrl+H"), restore_the_first)
     assert project.items()[1]["answer"] == "left"
+
+
+@pytest.mark.parametrize("key", ["Return", "Ctrl+Return", "Ctrl+Shift+Return"])
+def test_suggestions_leave_with_their_question_and_take_no_letter_of_the_next(project, author, qtbot, key):
+    type_text("What is it?")
+    press("Return")
+    type_text("che")
+    qtbot.waitUntil(lambda: QApplication.activePopupWidget() is not None)
+    press(key)
+    assert QApplication.activePopupWidget() is None
+    write("Which organ?", "liver")
+    written = [(item["question"], item["answer"]) for item in project.items()[4:]]
+    assert written == [("What is it?", "che"), ("Which organ?", "liver")]
+
+
+def test_the_next_image_is_the_next_in_the_library(project, workflows, open_window, tmp_path):
+    sheet = write_table(tmp_path / "labels.csv", [{"image": "c.png", "patient": "7", "findings": "Mass"}])
+    project.import_labels(sheet)
+    listed = workflows.library.find_images(ImageFilter())
+    assert listed != workflows.library.image_ids()
+    open_window(project.path, "author")
+    for number in range(3):
+        write(f"What is finding {number}?", "none")
+        press("Ctrl+PgDown")
+    assert [item.content.views[0].image for item in items_of(workflows)[4:]] == listed

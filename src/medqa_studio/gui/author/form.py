@@ -110,6 +110,7 @@ class ItemForm(QWidget):
     def load(self, draft: Draft) -> None:
         content = draft.content
         self.blockSignals(True)
+        self._stop_suggesting()
         self._loaded, self._tags = draft, list(draft.tags)
         self._kind_was_chosen = content.kind is not Kind.of(content.answer, content.options)
         self.question.setPlainText(content.question)
@@ -184,9 +185,15 @@ class ItemForm(QWidget):
         self._completions.drop()
         self._completions.ask(partial(self._workflows.authoring.earlier_answers, typed), offer)
 
-    def _submit_answer(self) -> None:
+    def _stop_suggesting(self) -> None:
+        # A list that stayed open would hand the next question's first letter to the answer.
         self._completions.drop()
         self._suggestions.setStringList([])
+        if popup := self.answer.completer().popup():
+            popup.hide()
+
+    def _submit_answer(self) -> None:
+        self._stop_suggesting()
         self.submitted.emit()
 
     def _tag_chosen(self, facet: Facet, *_: object) -> None:

@@ -25,6 +25,7 @@ from medqa_studio.gui.widgets.layout import STRETCH, beside, boxed, column, row,
 from medqa_studio.gui.widgets.text import Line, Text
 from medqa_studio.gui.workspace import Workspace
 from medqa_studio.workflows.blinding import images_of
+from medqa_studio.workflows.image_search import ImageFilter
 
 
 class AuthorWorkspace(Workspace):
@@ -91,7 +92,7 @@ class AuthorWorkspace(Workspace):
             draft = Draft.of(item) if item else self._blank(draft.content.views)
         if draft and all(self.workflows.library.is_present(view.image) for view in draft.content.views):
             self._load(draft, self._start if self._has_typing else None, self._back_to)
-        elif images := self.session.read(self.workflows.library.image_ids):
+        elif images := self._images():
             if self.may_show_unasked(images[0]):
                 self._load(self._blank((View.default(self.workflows.library.image(images[0])),)))
         else:
@@ -139,6 +140,10 @@ class AuthorWorkspace(Workspace):
         content = draft.content
         typed = content.question, content.answer, content.options, content.history, content.source_of_truth
         return any(typed) or any(map(work_on, content.views))
+
+    def _images(self) -> list[str]:
+        """Returns them in the Library's order: by patient, exam and series."""
+        return self.session.read(partial(self.workflows.library.find_images, ImageFilter()))
 
     def _blank(self, views: tuple[View, ...]) -> Draft:
         # The next question is likely to be in the same split.
@@ -232,7 +237,7 @@ class AuthorWorkspace(Workspace):
     def _step(self, count: int) -> None:
         if self._is_packet:
             return
-        draft, images = self._draft, self.session.read(self.workflows.library.image_ids)
+        draft, images = self._draft, self._images()
         place = images.index(draft.content.views[0].image) + count
         if not 0 <= place < len(images):
             self.session.said.emit(f"That is the {'last' if count > 0 else 'first'} image.")
