@@ -81,3 +81,28 @@ def test_an_import_suggests_a_scan_and_author_shows_the_flag(open_window, tmp_pa
     qtbot.waitUntil(lambda: "Scan 2 images" not in words_on(window))
     window.session.write_about(workflows.library.image_ids()[-1])
     qtbot.waitUntil(lambda: "burned-in text" in words_on(window))
+
+
+def test_a_box_over_the_middle_of_the_picture_is_never_masked_by_one_key(open_window, tmp_path):
+    window, workflows = opened(open_window, tmp_path, [NAME, f"{NAME}2"], "library")
+
+    def work_through(queue):
+        press("M")
+        drag(queue.image_page.editor.canvas, (0.6, 0.95), (0.4, 0.05))
+        press("M")
+        queue.reject()
+
+    def decline(question):
+        assert "text, or anatomy?" in words_on(question)
+        press("Return")
+
+    with_dialogs(lambda: window.session.trigger("privacy.text"), work_through, confirming, decline)
+    assert [bool(workflows.library.image(image).masks) for image in workflows.library.image_ids()] == [True, False]
+
+
+def test_menus_open_without_a_warning_from_qt_after_the_queue(open_window, tmp_path):
+    window, _ = opened(open_window, tmp_path, [NAME], "library")
+    with_dialogs(lambda: window.session.trigger("privacy.text"), lambda queue: queue.reject())
+    click(window, "All steps")
+    press("Esc")
+    assert window.view.windowHandle() is None

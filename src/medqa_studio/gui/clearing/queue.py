@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import partial
 
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from medqa_studio.domain.errors import Cancelled
 from medqa_studio.domain.found_text import FoundBox, stamps_among
-from medqa_studio.domain.images import Image, Region
+from medqa_studio.domain.images import Header, Image, Region
 from medqa_studio.domain.text import counted
 from medqa_studio.gui.actions import HeldKey, bind
 from medqa_studio.gui.clearing.pages import ImagePage, StampPage
@@ -18,7 +19,9 @@ from medqa_studio.gui.widgets.dialogs import Dialog, confirm
 from medqa_studio.gui.widgets.layout import row
 from medqa_studio.gui.widgets.text import Line, Text
 
-_FOR_GOOD = "Masking blanks every frame. It cannot be undone, and nothing done before it can be undone afterwards."
+_FOR_GOOD = "Masking blanks the boxes in every frame. Neither it nor anything done before it can then be undone."
+
+_MUCH_OF_THE_MIDDLE = 0.2  # the scan can read a spine as a column of digits
 
 
 class ClearingQueue(Dialog):
@@ -35,6 +38,7 @@ class ClearingQueue(Dialog):
         self._is_shown = False
         self._undoable: list[tuple[int, list[FoundBox], int]] = []  # the place, its stamp if any, and the action
         self.has_masked = False
+        self._held_key: HeldKey | None = None
         self._reading = session.background()
         self.image_page, self.stamp_page = ImagePage(session, self._reading), StampPage(session, self._reading)
         self._pages = QStackedWidget()
@@ -57,10 +61,12 @@ class ClearingQueue(Dialog):
         )
         self.cancel_button.setDefault(False)
         self.sized(120, 76)
-        self.winId()
-        HeldKey(self.windowHandle())
         self.finished.connect(self._reading.drop)
         self._show()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._held_key = self._held_key or HeldKey(self.windowHandle())
+        super().showEvent(event)
 
     @property
     def left(self) -> int:
@@ -135,12 +141,16 @@ class ClearingQueue(Dialog):
         self._session.pictures.forget()
         self._go_on()
 
-    def _confirm_masking(self, regions: Mapping[str, object]) -> None:
-        """Asks the first time, and whenever many images are masked at once."""
-        if self.has_masked and len(regions) == 1:
+    def _confirm_masking(self, regions: Mapping[str, Sequence[Region]]) -> None:
+        """Asks the first time, when many images are masked at once, and when anatomy may be lost."""
+        images = self._session.read(partial(self._workflows.library.images, list(regions)))
+        share = max(_share_of_middle(box, images[image].header) for image in regions for box in regions[image])
+        is_large = share >= _MUCH_OF_THE_MIDDLE
+        if self.has_masked and len(regions) == 1 and not is_large:
             return
-        later = "" if self._stamp else " From now on, one key masks an image."
-        text = f"{_FOR_GOOD} {self._voided.text()}".strip() + later
+        large = f"One box hides {share:.0%} of the middle of the picture: is it text, or anatomy? " if is_large else ""
+        later = "" if self._stamp or self.has_masked else " From now on, one key masks an image."
+        text = f"{large}{_FOR_GOOD} {self._voided.text()}".strip() + later
         if not confirm(self, f"Mask {counted(len(regions), 'image')} permanently?", text, "Mask"):
             raise Cancelled
 
@@ -177,3 +187,10 @@ class ClearingQueue(Dialog):
         self._flagged = self._flagged.difference(ids) | {id_ for id_, image in images.items() if image.may_carry_text}
         if not self._stamp:
             self._stamps = [[box for box in stamp if box.image in self._flagged] for stamp in self._stamps]
+
+
+def _share_of_middle(box: Region, header: Header) -> float:
+    """The middle is half as wide and half as high as the picture."""
+    across = min(box.right / header.columns, 0.75) - max(box.left / header.columns, 0.25)
+    down = min(box.bottom / header.rows, 0.75) - max(box.top / header.rows, 0.25)
+    return 4 * max(across, 0) * max(down, 0)
