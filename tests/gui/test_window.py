@@ -6,13 +6,14 @@ from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QApplication, 
 
 from medqa_studio.bundled import resource_json
 from medqa_studio.domain.errors import Cancelled, StudioError
-from medqa_studio.gui import errors
+from medqa_studio.gui import errors, preferences
 from medqa_studio.gui import window as main_window
 from medqa_studio.gui.dialogs import backups, packets
 from medqa_studio.gui.jobs import JobDialog, after_a_pause, run_job
 from medqa_studio.gui.project_view import WORKSPACES
+from medqa_studio.gui.widgets import dialogs
 
-from support.copies import opened
+from support.copies import opened, packet_for
 from support.projects import items_of, make_project
 from support.window import click, confirming, named, press, with_dialogs, words_on
 
@@ -186,3 +187,36 @@ def test_a_packet_is_cut_by_several_categories(project, tmp_path, open_window, m
 def test_a_backup_is_kept_on_request(project, workflows, open_window):
     open_window(project.path).commands["project.backup"].trigger()
     assert len(workflows.backups.list()) == 1
+
+
+@pytest.mark.parametrize(("keys", "confirms"), [([], False), (["Tab"], True), (["Right"], True), (["Tab"] * 2, False)])
+def test_return_presses_the_button_that_the_user_went_to(open_window, keys, confirms):
+    window, answers = open_window(), []
+
+    def ask():
+        answers.append(dialogs.confirm(window, "Erase it?", "It cannot be undone.", "Erase"))
+
+    with_dialogs(ask, lambda _: press(*keys, "Return"))
+    assert answers == [confirms]
+
+
+@pytest.mark.parametrize(("keys", "readers"), [([], 2), (["Shift+Tab"] * 2, 1)])
+def test_return_saves_a_form_unless_it_is_pressed_on_cancel(project, workflows, open_window, keys, readers):
+    def change(dialog):
+        named(dialog, "Readers who must agree on an item").setValue(2)
+        press(*keys, "Return")
+
+    with_dialogs(open_window(project.path).commands["study.settings"].trigger, change)
+    assert workflows.study.settings().readers == readers
+
+
+def test_sending_back_again_proposes_a_name_that_is_free(workflows, open_window, tmp_path):
+    preferences.remember("folder", str(tmp_path))
+    window = open_window(packet_for(workflows, "reader-b"))
+    for _ in range(2):
+        press("Return")
+        with_dialogs(
+            window.commands["study.send-back"].trigger, lambda files: files.accept(), lambda told: told.reject()
+        )
+    sent = {path.name for path in tmp_path.glob("Decisions*")}
+    assert sent == {"Decisions of reader-b.medqa", "Decisions of reader-b (2).medqa"}

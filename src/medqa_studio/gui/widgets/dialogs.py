@@ -1,10 +1,13 @@
 """Dialogs, and choosing files."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from itertools import count
 from pathlib import Path
 
-from PySide6.QtCore import QEvent
-from PySide6.QtWidgets import QDialog, QFileDialog, QFormLayout, QWidget
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QDialog, QFileDialog, QFormLayout, QPushButton, QWidget
 
 from medqa_studio.domain.errors import Cancelled, StudioError
 from medqa_studio.domain.file_names import legal_name
@@ -12,7 +15,7 @@ from medqa_studio.gui import preferences
 from medqa_studio.gui.errors import wait_for
 from medqa_studio.gui.theme import em
 from medqa_studio.gui.widgets.buttons import button
-from medqa_studio.gui.widgets.inputs import Paragraphs
+from medqa_studio.gui.widgets.inputs import RETURNS, Paragraphs
 from medqa_studio.gui.widgets.layout import STRETCH, Part, column, row
 from medqa_studio.gui.widgets.text import Text
 from medqa_studio.gui.wording import without_flags
@@ -61,6 +64,14 @@ class Dialog(QDialog):
                 self.setMinimumHeight(height)
                 self.resize(self.width(), height)
         return handled
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        # Return on Cancel must not confirm. Only a button that the user went to counts: Qt focuses some unasked.
+        focused, was_chosen = self.focusWidget(), self.testAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange)
+        if event.key() in RETURNS and was_chosen and type(focused) is QPushButton and not focused.isCheckable():
+            focused.click()
+        else:
+            super().keyPressEvent(event)
 
     def ask(self) -> bool:
         try:
@@ -121,12 +132,22 @@ def choose_new_file(parent: QWidget, title: str, name: str, kinds: str) -> Path:
     dialog = QFileDialog(parent, title, _last_folder(), kinds)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setDefaultSuffix(Path(name).suffix.lstrip("."))
-    # A project is never replaced, so the dialog must not offer to.
+    # A project is never replaced, so the dialog must neither offer to nor propose a name that is taken.
     dialog.setOption(QFileDialog.Option.DontConfirmOverwrite, kinds == PROJECT_FILES)
-    dialog.selectFile(legal_name(name))
+    dialog.selectFile(_unused_name(Path(_last_folder()), name) if kinds == PROJECT_FILES else legal_name(name))
     chosen = dialog.selectedFiles() if dialog.exec() else []
     dialog.deleteLater()
     return _remembered(chosen)[0]
+
+
+def _unused_name(folder: Path, wanted: str) -> str:
+    name, first = legal_name(wanted), Path(legal_name(wanted))
+    with suppress(OSError):  # a folder that cannot be read is the dialog's to explain
+        for number in count(2):
+            if not (folder / name).exists():
+                break
+            name = legal_name(first.stem, f" ({number}){first.suffix}")
+    return name
 
 
 def _last_folder() -> str:
