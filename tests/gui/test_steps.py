@@ -10,6 +10,7 @@ from medqa_studio.project import workflows_of
 from medqa_studio.workflows.overview import peek_at
 from medqa_studio.workflows.packets.cutting import PacketOptions
 
+from support.copies import edit, opened, packet_for
 from support.projects import accept_all, add_run, items_of, make_project
 from support.window import click, words_on
 
@@ -27,14 +28,17 @@ def test_the_steps_lead_from_an_empty_project_to_a_release_and_back_after_a_chan
         workflows.overview.put_off(Stage.SCAN)
         assert workflows.overview.standpoint().next.says == "4 items to verify"
         accept_all(workflows)
-        assert (workflows.overview.standpoint().summary, next_stage(workflows)) == ("4 of 4 items verified", Stage.ASK)
+        assert workflows.overview.standpoint().summary == "4 of 4 items verified"
+        assert next_stage(workflows) is Stage.EXPORT
         add_run(project, "m", ["yes", "the sinister one", "chest x-ray", "B"], [1, 1, 1, 1])
         assert workflows.overview.standpoint().next.says == "1 dispute to rule on"
         workflows.overview.put_off(Stage.RULE)
         assert next_stage(workflows) is Stage.EXPORT
         project.export(tmp_path / "out", "csv", allow=["all"])
         assert next_stage(workflows) is Stage.REPORT
+        assert workflows.overview.standpoint().summary == "4 of 4 items verified, released as v1"
         workflows.reviewing.review(items_of(workflows)[0], Verdict.REJECT, "ambiguous")
+        assert workflows.overview.standpoint().summary == "3 of 4 items verified, 1 rejected"
         assert next_stage(workflows) is Stage.EXPORT
 
 
@@ -47,7 +51,27 @@ def test_a_packet_is_awaited_until_its_readers_work_is_merged(project, workflows
     with type(project)(path, "reader-c") as packet:
         accept_all(workflows_of(packet))
     workflows.merging.merge([path])
+    assert next_stage(workflows) is Stage.EXPORT
+    project.export(tmp_path / "out", "csv", allow=["all"])
     assert next_stage(workflows) is Stage.ASK
+
+
+def test_a_packet_that_is_partly_back_is_awaited_until_each_item_is_judged_or_edited(workflows):
+    for stage in (Stage.SCAN, Stage.MERGE):
+        workflows.overview.put_off(stage)
+    path = packet_for(workflows, "reader-c")
+    workflows.overview.note_packet("reader-c", 4)
+    with opened(path, "reader-c") as packet:
+        first, second, third, fourth = items_of(packet)
+        packet.reviewing.review(first, Verdict.REJECT, "ambiguous")
+        packet.reviewing.review(first, Verdict.ACCEPT)
+        edit(packet, second, answer="right")
+        workflows.merging.merge([path])
+        assert workflows.overview.standpoint().next.says == "1 packet out, with reader-c (2 to go)"
+        packet.reviewing.review(third, Verdict.PASS)
+        packet.reviewing.review(fourth, Verdict.ACCEPT)
+    workflows.merging.merge([path])
+    assert workflows.overview.standpoint().next.says == "2 items to verify"
 
 
 def test_a_blind_reader_is_told_of_no_disputes_until_they_have_read(project, workflows):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from medqa_studio.domain.text import counted
+from medqa_studio.domain.text import counted, shortened
 
 
 class Stage(StrEnum):
@@ -46,10 +46,12 @@ class Standpoint:
     verified: int
     rejected: int
     next: Step
+    release: str = ""  # the name of the last one, if nothing has changed since
 
     @property
     def summary(self) -> str:
         if not self.items:
             return f"{counted(self.images, 'image')}, no questions" if self.images else "Empty"
         rejected = f", {self.rejected:,} rejected" if self.rejected else ""
-        return f"{self.verified:,} of {counted(self.items, 'item')} verified{rejected}"
+        released = f", released as {shortened(self.release, 20)}" if self.release else ""
+        return f"{self.verified:,} of {counted(self.items, 'item')} verified{rejected}{released}"

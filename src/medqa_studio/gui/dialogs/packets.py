@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QCompleter, QRadioButton, QWidget
 
 from medqa_studio.domain.errors import Cancelled
 from medqa_studio.domain.reviews import reader_name
-from medqa_studio.domain.text import counted
+from medqa_studio.domain.text import counted, shortened
 from medqa_studio.gui.dialogs.reader import settle_name
 from medqa_studio.gui.session import Session
 from medqa_studio.gui.widgets.buttons import button
@@ -74,7 +74,7 @@ def cut_packet(session: Session) -> None:
                 raise Cancelled
         path = choose_new_file(dialog, "Save the packet", f"{workflows.path.stem} for {name}.medqa", PROJECT_FILES)
         summary = session.run_job("Making the packet", partial(workflows.packets.cut, path, name, options))
-        workflows.overview.note_packet(name)
+        workflows.overview.note_packet(name, summary.items)
         session.did(f"{path.name}: {summary}")
 
     fields = [(field.accessibleName(), field) for field in (reader, split, modality, tag, count, size)]
@@ -127,6 +127,8 @@ def merge(session: Session) -> None:
         session.pictures.forget()
         session.did(summary.headline)
 
-    details = read_only("What it will add", "\n".join([preview.headline, *preview.details]))
+    details = read_only("What it will add", "\n".join(preview.details))
+    sources = Text(f"From {shortened(', '.join(path.name for path in paths), 200)}", "muted", wrap=True)
+    parts = Text(preview.headline, wrap=True), sources, *([details] if preview.details else [])
     title, verb = ("There is nothing new to merge", "") if preview.is_empty else ("What the merge will add", "Merge")
-    Dialog(session.window, title, (details, 1), confirm=verb, apply=apply).sized(50, 26).ask()
+    Dialog(session.window, title, *parts, confirm=verb, apply=apply, ems=50).ask()

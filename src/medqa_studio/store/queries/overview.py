@@ -55,6 +55,17 @@ def count_merged_actions(file: ProjectFile, reader: str) -> int:
     return int(file.value("SELECT count(*) FROM actions WHERE reader_key = ? AND merged", reader_key(reader)))
 
 
+def count_merged_verdicts(file: ProjectFile, reader: str) -> int:
+    """Counts the revisions that the reader judged or wrote in merged work."""
+    sql = """
+        SELECT count(*) FROM (
+            SELECT DISTINCT subject, scope FROM actions CROSS JOIN decisions ON action = number
+            WHERE reader_key = ? AND merged AND topic IN (?, ?)
+        )
+    """
+    return int(file.value(sql, reader_key(reader), Topic.REVIEW, Topic.REVISION))
+
+
 def current_release(file: ProjectFile) -> str:
     """Returns the name of the test split's last release, unless what releases are made of has changed since."""
     releases = file.rows(

@@ -16,7 +16,8 @@ class Overview(Workflow):
     def standpoint(self) -> Standpoint:
         steps, put_off = OpenSteps(self._store, self._reader), local_notes.stages_put_off(self._store.file)
         step = next(each for each in steps if not each.is_aside and not (each.is_optional and each.stage in put_off))
-        return Standpoint(steps.images, steps.counts.items, steps.counts.verified, steps.counts.rejected, step)
+        counts = steps.counts
+        return Standpoint(steps.images, counts.items, counts.verified, counts.rejected, step, steps.release)
 
     def state(self) -> object:
         """Is quick to ask, and equal for as long as the standpoint would be the same."""
@@ -27,8 +28,10 @@ class Overview(Workflow):
         """Returns all that can be done now, in order, with what was put off."""
         return list(dict.fromkeys(OpenSteps(self._store, self._reader)))
 
-    def note_packet(self, reader: str) -> None:
-        local_notes.note_packet(self._store.file, reader)
+    def note_packet(self, reader: str, items: int = 0) -> None:
+        """The packet is awaited, even if an earlier one was put off, until its `items` to verify are back."""
+        local_notes.note_packet(self._store.file, reader, items)
+        self.put_off(Stage.MERGE, False)
 
     def put_off(self, stage: Stage, is_put_off: bool = True) -> None:
         local_notes.put_off(self._store.file, stage, is_put_off)

@@ -10,18 +10,25 @@ from medqa_studio.domain.reviews import reader_key
 from medqa_studio.folders import data_folder
 from medqa_studio.formats.saving import whole_file
 from medqa_studio.store.file.connection import ProjectFile
-from medqa_studio.store.queries.overview import count_merged_actions
+from medqa_studio.store.queries.overview import count_merged_actions, count_merged_verdicts
 
 
-def note_packet(file: ProjectFile, reader: str) -> None:
-    notes = _read(file, "packets")
-    notes = {name: count for name, count in notes.items() if reader_key(name) != reader_key(reader)}
-    _write(file, "packets", {**notes, reader: count_merged_actions(file, reader)})
+def note_packet(file: ProjectFile, reader: str, items: int) -> None:
+    counts = {"packets": count_merged_actions(file, reader), "due": count_merged_verdicts(file, reader) + items}
+    for kind, count in counts.items():
+        others = {name: theirs for name, theirs in _read(file, kind).items() if reader_key(name) != reader_key(reader)}
+        _write(file, kind, {**others, reader: count})
 
 
 def packets_out(file: ProjectFile) -> list[str]:
     """Returns the readers of whose work nothing was merged since their packet was made."""
     return [reader for reader, then in _read(file, "packets").items() if count_merged_actions(file, reader) == then]
+
+
+def verdicts_due(file: ProjectFile) -> dict[str, int]:
+    """Returns how many of their packet's items each reader has yet to send back, if any."""
+    totals = {reader: total for reader, total in _read(file, "due").items() if isinstance(total, int)}
+    return {reader: due for reader, total in totals.items() if (due := total - count_merged_verdicts(file, reader)) > 0}
 
 
 def put_off(file: ProjectFile, stage: str, is_put_off: bool = True) -> None:

@@ -11,7 +11,7 @@ from medqa_studio.store.history.topics import Topic
 from medqa_studio.store.queries import overview
 from medqa_studio.store.queries.annotations import has_annotations
 from medqa_studio.workflows.blinding import Blinding
-from medqa_studio.workflows.overview.local_notes import packets_out
+from medqa_studio.workflows.overview.local_notes import packets_out, verdicts_due
 from medqa_studio.workflows.reviewing import Reviewing
 
 _MOST_ANSWERS_TO_GRADE = 20_000  # more would keep the processor busy for seconds, only for a hint
@@ -25,6 +25,10 @@ class OpenSteps:
         self._store, self._file, self._reader = store, store.file, reader
         self._reviewing, self._settings = Reviewing(store, reader), store.items.settings()
         self.images, self.counts = overview.count_images(store.file), overview.count_items(store.file)
+
+    @cached_property
+    def release(self) -> str:
+        return overview.current_release(self._file)
 
     @cached_property
     def _own_queue(self) -> int:
@@ -101,7 +105,9 @@ class OpenSteps:
     def _answers(self) -> Iterator[Step]:
         answers = overview.count_answers(self._file, _MOST_ANSWERS_TO_GRADE)
         if not answers:
-            yield Step(Stage.ASK, "No model has answered yet", "Ask a model…", is_optional=True)
+            # A test set needs no model, so what is ready is released first.
+            is_ready = bool(self.counts.verified_for_test and not self.release)
+            yield Step(Stage.ASK, "No model has answered yet", "Ask a model…", is_optional=True, is_aside=is_ready)
             yield Step(Stage.IMPORT_RUN, "A harness’s answers serve too", "Import them…", is_aside=True)
         elif answers == _MOST_ANSWERS_TO_GRADE:
             yield Step(Stage.RULE, "Models have answered; there may be disputes", "Adjudicate", is_optional=True)
@@ -110,14 +116,15 @@ class OpenSteps:
             yield Step(Stage.RULE, f"{counted(disputes, 'dispute')} to rule on", "Adjudicate", is_optional=True)
 
     def _release(self) -> Step:
-        if name := overview.current_release(self._file):
-            return Step(Stage.REPORT, f"Released as {name}", "See the report")
+        if self.release:
+            return Step(Stage.REPORT, f"Released as {self.release}", "See the report")
         if ready := self.counts.verified_for_test:
             return Step(Stage.EXPORT, f"{counted(ready, 'verified item')} ready for the release check", "Export")
         return Step(Stage.SPLIT, "The test split has no verified item", "Go to Release")
 
     def _waiting_for_packets(self) -> list[Step]:
-        readers = packets_out(self._file)
+        silent, due = packets_out(self._file), verdicts_due(self._file) if self.counts.waiting else {}
+        readers = [*silent, *(f"{reader} ({count:,} to go)" for reader, count in due.items() if reader not in silent)]
         says = f"{counted(len(readers), 'packet')} out, with {shortened(', '.join(readers), 60)}"
         return [Step(Stage.MERGE, says, "Merge returned work…", is_optional=True)] if readers else []
 
