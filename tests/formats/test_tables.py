@@ -96,6 +96,11 @@ def test_one_late_cell_is_too_little_to_detect_but_is_shown_and_can_be_named(sav
     assert list(read_table(path, NAMES, encoding).rows())[-1]["answer"] == answer
 
 
+def test_a_file_that_reads_the_same_in_several_code_pages_is_called_western(saved):
+    rows = "".join(f"{number}.png;Müller;Mass\n" for number in range(20))
+    assert "Western European" in read_table(saved(f"image;question;answer\n{rows}", encoding="cp1252")).notes[0]
+
+
 def test_utf8_is_recognised_however_late_its_first_letter_comes(saved):
     path = saved("BMI,question,answer\n" + "20,What is it?,no\n" * 20_000 + "20,What?,5 µm\n")
     table = read_table(path)

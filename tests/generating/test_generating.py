@@ -42,7 +42,7 @@ def test_the_guesser_scores_chance_on_a_balanced_set_and_not_nothing(sheet, caps
     sheet.generating.generate(Wanted(("finding-present",), count=61))
     assert main(["check", str(sheet.path), "--json"]) == 0
     (guess,) = (f for f in json.loads(capsys.readouterr().out)["findings"] if f["kind"] == "blind-guess")
-    assert "scores 50% (50% of 61 closed); chance gives 50%" in guess["message"]
+    assert "scores 50% (50% of 61 closed); chance gives 50%. There is nothing to mend" in guess["message"]
 
 
 def test_a_lookalike_is_never_called_absent(tmp_path):

@@ -82,6 +82,9 @@ class TextFile:
             found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=among, compat_names=False)
             # It takes a header that begins with "BMI" for a bitmap.
             encoding = found["encoding"] or "utf-8"
+            # Code pages share many letters. Where they agree, name the commonest: German is not "Baltic".
+            if not data.isascii() and data.decode(encoding, "replace") == data.decode("cp1252", "ignore"):
+                encoding = "cp1252"
         try:
             "".encode(encoding)
         except LookupError as error:

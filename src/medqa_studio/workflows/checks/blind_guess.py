@@ -31,11 +31,15 @@ def check(scope: Scope) -> Iterator[Finding]:
     # Where its habits do worse than a coin, a guesser would toss the coin.
     scores = {kind: max(won[kind], luck[kind]) for kind in Kind if asked[kind]}
     by_kind = ", ".join(f"{score / asked[kind]:.0%} of {asked[kind]:,} {kind}" for kind, score in scores.items())
-    title = f"A guesser that never sees the picture scores {sum(scores.values()) / len(items):.0%}"
-    message = (
-        f"{title} ({by_kind}); chance gives {sum(luck.values()) / len(items):.0%}. "
-        "Report this as the floor, or vary the answers to the questions that it gets right."
+    score = f"{sum(scores.values()) / len(items):.0%}"
+    title = f"A guesser that never sees the picture scores {score}"
+    chance = f"{sum(luck.values()) / len(items):.0%}"
+    advice = (
+        "There is nothing to mend: report this as the floor."
+        if chance == score
+        else "Report this as the floor, or vary the answers to the questions that it gets right."
     )
+    message = f"{title} ({by_kind}); chance gives {chance}. {advice}"
     yield Finding("blind-guess", False, message, tuple(right), title)
 
 
