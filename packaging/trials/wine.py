@@ -29,6 +29,7 @@ SYSTEM = PREFIX / "drive_c" / "windows" / "system32"
 VERSION = ".".join(map(str, OLDEST_PYTHON))
 ICU = 78
 PROGRAMS = {"wine": ("wine", "wine64"), "Xvfb": ("xvfb",), "ld": ("binutils",)}
+KEEP_THE_DESKTOP = "import ctypes, time; print(ctypes.windll.user32.GetDesktopWindow()); time.sleep(1e6)"
 
 
 def main(command=None, *arguments):
@@ -130,12 +131,14 @@ def windows():
                     os.write(sys.stdout.fileno(), output)
             return process.returncode
 
-        # Wine's services would hold that pipe open for ever, so they are started first, without it.
+        # Wine's services and its desktop would hold a program's pipes open for ever, so they are started first.
         quietly = {"env": environment, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
         if subprocess.run(["wineserver", "--persistent"], **quietly).returncode:
             sys.exit(f"{FOLDER} is in use. For two runs at once, set up a second folder with MEDQA_WINE.")
         try:
             subprocess.run(["wineboot"], **quietly)
+            keeper = ["wine", on_windows(PYTHON / "python.exe"), "-uc", KEEP_THE_DESKTOP]
+            subprocess.Popen(keeper, stdin=subprocess.DEVNULL, **quietly | {"stdout": subprocess.PIPE}).stdout.read(1)
             yield run
         finally:
             subprocess.run(["wineserver", "--kill"], **quietly)

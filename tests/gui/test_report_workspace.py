@@ -165,15 +165,20 @@ def test_it_saves_latex_and_figures(report, tmp_path, monkeypatch):
     assert {path.suffix for path in (tmp_path / "paper").glob("leaderboard.*")} == {".tex", ".svg", ".pdf"}
 
 
-def test_a_sample_is_drawn_and_ruled_in_adjudicate_and_reaches_the_report(open_window, project):
+@pytest.mark.parametrize("start", ["adjudicate", "library"])
+def test_a_sample_is_drawn_and_ruled_in_adjudicate_and_reaches_the_report(open_window, project, start):
     add_run(project, "m", ["yes", "Possibly left", "Possibly chest x-ray", "B"])
-    window = open_window(project.path, "adjudicate")
+    window = open_window(project.path, start)
 
     def draw(dialog):
         named(dialog, "Answers to rule").setValue(3)
         confirming(dialog)
 
-    with_dialogs(lambda: click(window, "Rule a sample"), draw)
+    ways = {
+        "adjudicate": lambda: click(window, "Rule a sample"),
+        "library": lambda: window.session.trigger("study.sample"),
+    }
+    with_dialogs(ways[start], draw)
     assert window.view.workspace.case.place_in_sample == 1
     press("C", "C")
     assert "Sample: 2 of 3 ruled" in words_on(window)
