@@ -269,3 +269,19 @@ def test_a_review_counts_the_readers_own_work_and_gives_the_dose(project, workfl
         window.view.workspace.refresh()
         assert f"1 done · {left - 1} to go" in words_on(window)
         window.close()
+
+
+def test_a_type_that_others_have_settled_is_not_asked_again(project, workflows, open_window, qtbot):
+    item = items_of(workflows)[0]
+    for reader, type_id in (("reader-b", "exposure"), ("reader-c", "motion_blur")):
+        workflows.degrading.add_type(item, type_id, seed=0)
+        window = open_window(project.path, "degrade", reader)
+        reviewer = window.view.workspace.reviewer
+        settled(qtbot, reviewer.tiles)
+        strip = [each.text() for each in reviewer.strip.buttons]
+        press("Return")
+        assert not reviewer.isVisible()
+        window.close()
+    assert strip == ["Exposure\nJudged by others", "Motion blur\n○ To judge"]
+    readers = [[review.reader for review in plan.reviews] for plan in workflows.degrading.plans(item)]
+    assert readers == [["reader-b"], ["reader-c"]]

@@ -122,13 +122,13 @@ class Reviewer(QWidget):
         self._question.setText(shortened(item.content.question, 600))
         options = item.content.options and f"      Options: {shortened(lettered_options(item, ' · '), 400)}"
         self._answer.setText(f"Reference: {shortened(reference_of(item), 600)}{options or ''}")
-        self._show_type(next((n for n, each in enumerate(self.verdicts) if not each.is_recorded), 0))
+        self._show_type(next((n for n, each in enumerate(self.verdicts) if each.waits), 0))
 
     def _verdict(self, item: Item, plan: PlannedType) -> TypeVerdict:
         variants = self._workflows.degrading.variants(item, plan)
         if own := plan.review_by(self._workflows.reader):
             return TypeVerdict(variants, list(own.answerable), own.dropped, True)
-        return TypeVerdict(variants, [True] * len(LEVELS))
+        return TypeVerdict(variants, [True] * len(LEVELS), is_settled=plan.is_settled)
 
     def _show_type(self, place: int) -> None:
         self._current = place % len(self.verdicts)
@@ -140,14 +140,14 @@ class Reviewer(QWidget):
         self._strength.setToolTip(self._strength.text())
         self._offer_reasons(False)
         self._show_verdicts()
-        left = [each.variants for each in self.verdicts if not each.is_recorded and each is not shown]
+        left = [each.variants for each in self.verdicts if each.waits and each is not shown]
         self.tiles.show_type(shown.variants, partial(self._upcoming, left, self._waiting_in_turn(2)))
 
     def _upcoming(self, left: Sequence[Sequence[Variant]], following: Sequence[str]) -> Types:
         """Returns the types that come next: this item's, then those of the following items. For the background."""
         degrading, reader, types = self._workflows.degrading, self._workflows.reader, list(left)
         for item in self._workflows.library.items(following):
-            types += [degrading.variants(item, plan) for plan in degrading.plans(item) if not plan.review_by(reader)]
+            types += [degrading.variants(item, plan) for plan in degrading.plans(item) if plan.awaits(reader)]
         return types
 
     def _show_verdicts(self) -> None:
@@ -193,7 +193,7 @@ class Reviewer(QWidget):
         self._judged.add(item.id)
         label = find_type(shown.type).label
         self._session.said.emit(f"{'Dropped' if dropped else 'Kept'} “{label}” for item {item.number}.")
-        if left := [place for place, each in enumerate(self.verdicts) if not each.is_recorded]:
+        if left := [place for place, each in enumerate(self.verdicts) if each.waits]:
             self._show_type(left[0])
             return
         self._waiting.discard(item.id)

@@ -25,6 +25,11 @@ class TypeVerdict:
     answerable: list[bool]
     dropped: DropReason | None = None
     is_recorded: bool = False
+    is_settled: bool = False  # by other readers
+
+    @property
+    def waits(self) -> bool:
+        return not (self.is_recorded or self.is_settled)
 
     @property
     def type(self) -> str:
@@ -33,7 +38,7 @@ class TypeVerdict:
     @property
     def summary(self) -> str:
         if not self.is_recorded:
-            return "○ To judge"
+            return "Judged by others" if self.is_settled else "○ To judge"
         if self.dropped:
             return f"✗ Dropped: {self.dropped.replace('-', ' ')}"
         return f"✓ Kept, answerable {('at neither level', 'at L1 only', 'at L1 and L2')[sum(self.answerable)]}"
