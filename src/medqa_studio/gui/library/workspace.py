@@ -36,6 +36,8 @@ class LibraryWorkspace(Workspace):
     def __init__(self, session: Session) -> None:
         super().__init__(session, "library")
         self.items, self.images = ItemModel(session), ImageModel(session)
+        for model in (self.items, self.images):
+            model.setParent(self)  # the session ends before the views do
         self.filters, self.kind = Filters(), Segments(["Items", "Images"])
         self.table, self.grid, self._nothing, self._lists = (
             QTableView(),
