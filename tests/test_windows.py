@@ -79,3 +79,25 @@ def test_a_proxy_script_is_named_as_a_cause(internet_settings):
     assert proxy_advice("https://far.example/v1") == ""
     internet_settings("AutoConfigURL", "http://proxy.example/proxy.pac")
     assert "HTTPS_PROXY" in proxy_advice("https://far.example/v1")
+
+
+FONTS_IN_THE_WINDOW = """
+import sys
+from pathlib import Path
+from PySide6.QtWidgets import QApplication, QFrame, QMenu, QToolTip
+from medqa_studio.gui import theme
+from medqa_studio.gui.window import MainWindow
+theme.apply_theme(app := QApplication([]))
+window = MainWindow("reader-w")
+window.open_project(Path(sys.argv[1]), "library")
+window.show()
+app.processEvents()
+print(*{each.font().family() for each in (QToolTip, QMenu(), window.menuBar(), *window.findChildren(QFrame))})
+window.close()
+"""
+
+
+@pytest.mark.skipif(os.name != "nt", reason="Windows has fonts of its own for menus, lists and tips")
+def test_menus_lists_and_tips_have_our_font_on_windows_own_desktop(project):
+    command = [sys.executable, "-c", FONTS_IN_THE_WINDOW, project.path]
+    assert subprocess.check_output(command, env=os.environ | {"QT_QPA_PLATFORM": "windows"}).split() == [b"Inter"]

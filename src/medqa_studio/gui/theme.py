@@ -54,7 +54,7 @@ def apply_theme(app: QApplication) -> None:
     app.setStyle("Fusion")
     app.setFont(font)
     app.setPalette(palette)
-    app.setStyleSheet(Template(resource_text("style/window.qss")).substitute(_colours, style=style, **sizes))
+    _set_style_sheet(app, Template(resource_text("style/window.qss")).substitute(_colours, style=style, **sizes))
 
 
 @contextmanager
@@ -63,11 +63,18 @@ def styled_afterwards() -> Iterator[None]:
     app = QApplication.instance()
     assert isinstance(app, QApplication)
     sheet = app.styleSheet()
-    app.setStyleSheet("")
+    _set_style_sheet(app, "")
     try:
         yield
     finally:
-        app.setStyleSheet(sheet)
+        _set_style_sheet(app, sheet)
+
+
+def _set_style_sheet(app: QApplication, sheet: str) -> None:
+    app.setStyleSheet(sheet)
+    # A new style brings back the system's own fonts for menus, lists and tips, where it has any.
+    if app.font("QMenuBar") != app.font():
+        app.setFont(app.font())
 
 
 @cache
