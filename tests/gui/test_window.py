@@ -2,6 +2,7 @@ import sys
 import threading
 
 import pytest
+from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QApplication, QComboBox, QLineEdit, QSlider, QWidget
 
 from medqa_studio.bundled import resource_json
@@ -220,3 +221,11 @@ def test_sending_back_again_proposes_a_name_that_is_free(workflows, open_window,
         )
     sent = {path.name for path in tmp_path.glob("Decisions*")}
     assert sent == {"Decisions of reader-b.medqa", "Decisions of reader-b (2).medqa"}
+
+
+def test_quitting_leaves_no_list_without_its_model_for_qt_to_warn_of(project, open_window, qtbot):
+    window = open_window(project.path, "library")
+    qtbot.waitUntil(lambda: "Next:" in words_on(window))
+    window.close()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    assert all(each.model() is not None for each in window.findChildren(QAbstractItemView))

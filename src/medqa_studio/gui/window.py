@@ -186,6 +186,7 @@ class MainWindow(QMainWindow):
             if self._backup_scheduler:
                 self._backup_scheduler.close()
             session.close()
+            view.deleteLater()  # its lists must not outlive their models, which go with the session
         self.status.setText("")
 
     def _enable_actions(self, is_packet: bool) -> None:
