@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 
@@ -5,4 +7,6 @@ import pytest
 def nothing_on_stderr(capfd):
     """Libraries written in C print past Python's warnings and logging."""
     yield
-    assert capfd.readouterr().err == ""
+    lines = capfd.readouterr().err.splitlines()
+    # Pillow for Windows has libtiff linked in, where it cannot be silenced.
+    assert [line for line in lines if not (os.name == "nt" and "tif" in line.lower())] == []

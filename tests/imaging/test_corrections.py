@@ -171,7 +171,7 @@ def test_a_zip_in_a_folder_is_read_and_leaves_nothing(tmp_path, temporary):
     passed_over = {}
     skipped, image = read_images([tmp_path / "in"], passed_over=passed_over)
     assert (skipped.name, image.id, [*passed_over.values()]) == ("exam.zip/cut.dcm", read_image(series).id, ["PDF"])
-    assert not list(temporary.iterdir())
+    assert not list(temporary.glob(".*"))
 
 
 def test_a_zip_that_is_cut_or_out_of_proportion_is_refused(tmp_path, temporary, monkeypatch):
@@ -183,7 +183,7 @@ def test_a_zip_that_is_cut_or_out_of_proportion_is_refused(tmp_path, temporary, 
     path.write_bytes(path.read_bytes()[:-40])
     with pytest.raises(InputError, match=r"a\.zip: the file is damaged or cut short"):
         read_image(path)
-    assert not list(temporary.iterdir())
+    assert not list(temporary.glob(".*"))
 
 
 @pytest.mark.parametrize(

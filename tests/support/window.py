@@ -28,12 +28,11 @@ def drag(canvas, start, end, button=Qt.MouseButton.LeftButton):
 
 def focused():
     QApplication.processEvents()
-    if not QApplication.activeWindow():
-        # On a slow computer a job shows its dialog, and afterwards no window manager hands the keyboard back.
-        (window,) = [
-            each for each in QApplication.topLevelWidgets() if isinstance(each, QMainWindow) and each.isVisible()
-        ]
-        (QApplication.activeModalWidget() or window).activateWindow()
+    # On a slow computer a job shows its dialog, and afterwards no window manager hands the keyboard back.
+    active, modal = QApplication.activeWindow(), QApplication.activeModalWidget()
+    if not active or (modal and modal is not active):
+        windows = (each for each in QApplication.topLevelWidgets() if isinstance(each, QMainWindow))
+        (modal or next(each for each in windows if each.isVisible())).activateWindow()
         QApplication.processEvents()
     widget = QApplication.activePopupWidget() or QApplication.focusWidget() or QApplication.activeWindow()
     assert widget, "no window has the keyboard"

@@ -163,7 +163,8 @@ def test_without_the_extra_it_says_what_to_install(captioned, monkeypatch):
 
 
 WATCHED_SCAN = """
-import os, sys
+import os, platform, sys
+platform.uname()  # on Windows this asks for the computer's name and version, once
 def watch(event, arguments):
     assert not event.startswith(("socket.", "urllib.", "subprocess.")), event
     if event == "import" and arguments[0].startswith("onnxruntime"):
