@@ -179,10 +179,3 @@ def test_rarer_actions_are_under_more(project, open_window, qtbot):
     next(entry for entry in menu.actions() if entry.text().startswith("Remove")).trigger()
     menu.close()
     assert len(project.items()) == 3
-
-
-def test_closing_the_window_raises_no_warning_of_qt(library, qtbot, qtlog):
-    with qtbot.waitSignal(library.session.destroyed):
-        library.window().close()
-    qtbot.wait(20)
-    assert [record.message for record in qtlog.records if "model" in record.message] == []

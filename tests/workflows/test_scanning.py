@@ -174,7 +174,7 @@ from medqa_studio.cli import main
 assert main(["check", sys.argv[1]]) == 0 and "onnxruntime" not in sys.modules
 assert main(["scan-text", sys.argv[1], "--json"]) == 0 and "onnxruntime" in sys.modules
 assert not {"rapidocr", "cv2", "PySide6"} & sys.modules.keys()
-if os.path.isdir("/proc/self/fd"):  # which also shows what native code has opened
+if sys.platform == "linux":  # where /proc also shows what native code has opened
     paths = [os.path.realpath(f"/proc/self/fd/{number}") for number in os.listdir("/proc/self/fd")]
     assert not any("socket:" in path for path in paths), paths
 """

@@ -36,8 +36,6 @@ class LibraryWorkspace(Workspace):
     def __init__(self, session: Session) -> None:
         super().__init__(session, "library")
         self.items, self.images = ItemModel(session), ImageModel(session)
-        for model in (self.items, self.images):
-            model.setParent(self)  # the session ends before the views do
         self.filters, self.kind = Filters(), Segments(["Items", "Images"])
         self.table, self.grid, self._nothing, self._lists = (
             QTableView(),
@@ -47,8 +45,8 @@ class LibraryWorkspace(Workspace):
         )
         self._reading = session.background()
         self._selected_count = 0
-        # Holding an arrow key must not decode every picture on the way. Up to 20 ms takes a scarce timer on Windows.
-        self._showing = after_a_pause(self, 25, self._show_current)
+        # Holding an arrow key must not decode every picture on the way.
+        self._showing = after_a_pause(self, 20, self._show_current)
         # The list is painted before the counting takes its share of the processor.
         self._counting = after_a_pause(self, 40, self._ask_for_the_rest)
         self._build_lists()
