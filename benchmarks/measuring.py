@@ -1,5 +1,6 @@
 """What the benchmarks of the window share. They run the real window; set QT_QPA_PLATFORM=xcb to include an X server."""
 
+import gc
 import os
 import resource
 import sys
@@ -68,6 +69,7 @@ def open_window(path: Path, workspace: str, reader: str = "timed reader") -> "Ma
     window.show()
     window.activateWindow()
     QTest.qWaitForWindowActive(window)
+    gc.freeze()  # as the program does once its window is up
     return window
 
 

@@ -1,6 +1,7 @@
 """Search and bulk work at 2,500, 25,000 and 250,000 items with three reviews each. Exits with 1 on a missed target."""
 
 import argparse
+import os
 import shutil
 import subprocess
 import sys
@@ -22,7 +23,9 @@ SEARCHES = ("cyst", "region 77 ", "absent", "#2400", "ж", "cyst hernia stenosis
 
 def search(folder: Path, items: int, scratch: Path) -> float:
     """Returns the longest time from a change of the Library's search or filters to the first rows painted."""
-    window = open_window(Path(shutil.copy(studies.study(folder, items), scratch)), "library")
+    path = Path(shutil.copy(studies.study(folder, items), scratch))
+    os.sync()
+    window = open_window(path, "library")
     library = window.view.workspace
     idle(2)
     run_until(lambda: not library.is_reading)

@@ -40,7 +40,7 @@ NOT_FOR_THE_FIRST_ITEM = (
         "jinja2",
         "sqlite_utils",
     ),
-    "importlib.metadata",
+    *("importlib.metadata", "PIL", "html"),
     *(f"medqa_studio.{name}" for name in ("degradations", "grading", "stats", "endpoint", "demo", "imaging.readers")),
     *(f"medqa_studio.workflows.{name}" for name in ("authoring", "importing", "runs", "reporting", "checks")),
     *(f"medqa_studio.gui.{name}" for name in ("start", "library", "author", "degrade", "adjudicate", "report")),

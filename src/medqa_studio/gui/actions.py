@@ -42,7 +42,7 @@ def bind(owner: QWidget, action_id: str, handler: Callable[[], object], checkabl
 
 def draw_icon(action: QAction) -> None:
     if name := _by_id()[action.objectName()].get("icon"):
-        action.setIcon(theme.icon(name))
+        action.setIcon(theme.icon(name, action.isCheckable()))
         action.setIconVisibleInMenu(False)
 
 

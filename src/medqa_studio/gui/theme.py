@@ -101,9 +101,10 @@ def small_font() -> QFont:
     return font
 
 
-def icon(name: str) -> QIcon:
+def icon(name: str, checkable: bool = False) -> QIcon:
     drawn = QIcon(icon_picture(name, _colours["muted"]))
-    drawn.addPixmap(icon_picture(name, _colours["accent"]), QIcon.Mode.Normal, QIcon.State.On)
+    if checkable:
+        drawn.addPixmap(icon_picture(name, _colours["accent"]), QIcon.Mode.Normal, QIcon.State.On)
     return drawn
 
 

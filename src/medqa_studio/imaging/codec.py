@@ -7,7 +7,6 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL.JpegImagePlugin import JpegImageFile
 
 if sys.version_info >= (3, 14):
     from compression import zstd as zstd
@@ -34,6 +33,8 @@ def encode(pixels: Pixels) -> tuple[str, bytes]:
 
 def decode(encoding: str, data: bytes, shape: tuple[int, ...]) -> Pixels:
     if encoding == JPEG:
+        from PIL.JpegImagePlugin import JpegImageFile
+
         with JpegImageFile(io.BytesIO(data)) as picture:
             pixels = np.asarray(picture)
         # A grey picture that was saved with three equal channels.

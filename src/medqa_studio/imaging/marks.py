@@ -2,12 +2,15 @@
 
 import math
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFilter, ImageFont
 
 from medqa_studio.domain.views import Mark, Point, Shape
 from medqa_studio.imaging.codec import Picture
+
+if TYPE_CHECKING:
+    from PIL import Image, ImageDraw
 
 MARK_COLOUR = (255, 48, 48)
 
@@ -15,6 +18,8 @@ MARK_COLOUR = (255, 48, 48)
 def draw_marks(picture: Picture, marks: Sequence[Mark]) -> Picture:
     if not marks:
         return picture
+    from PIL import Image, ImageDraw
+
     canvas = Image.fromarray(picture).convert("RGB")
     pen = ImageDraw.Draw(canvas)
     thickness = max(1, round(max(canvas.size) / 256))
@@ -35,6 +40,8 @@ def scale_bar_mm(width_mm: float) -> float:
 
 def draw_scale_bar(picture: Picture, pixel_mm: float) -> Picture:
     """Draws a white bar with its length at the bottom right, edged in black so that it shows on anything."""
+    from PIL import Image, ImageDraw, ImageFilter
+
     canvas = Image.fromarray(picture).copy()
     pen = ImageDraw.Draw(canvas)
     millimetres = scale_bar_mm(canvas.width * pixel_mm)
@@ -49,7 +56,9 @@ def draw_scale_bar(picture: Picture, pixel_mm: float) -> Picture:
     return np.asarray(canvas)
 
 
-def _lettering(text: str, scale: int) -> Image.Image:
+def _lettering(text: str, scale: int) -> "Image.Image":
+    from PIL import Image, ImageDraw, ImageFont
+
     # The bitmap font gives the same pixels on every system, which FreeType does not.
     font = ImageFont.load_default_imagefont()
     mask = Image.new("L", (font.getlength(text) + 2, 12))
@@ -57,7 +66,7 @@ def _lettering(text: str, scale: int) -> Image.Image:
     return mask.resize((mask.width * scale, mask.height * scale), Image.Resampling.NEAREST)
 
 
-def _draw_arrow(pen: ImageDraw.ImageDraw, tail: Point, head: Point, thickness: int) -> None:
+def _draw_arrow(pen: "ImageDraw.ImageDraw", tail: Point, head: Point, thickness: int) -> None:
     backwards = math.atan2(tail[1] - head[1], tail[0] - head[0])
     length = 7 * thickness
 

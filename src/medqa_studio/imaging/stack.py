@@ -5,7 +5,6 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple, Self, TypeAlias
 
 import numpy as np
-from PIL import Image
 
 from medqa_studio.domain.errors import StudioError
 from medqa_studio.domain.images import Header, Tone, Window
@@ -96,6 +95,8 @@ class Stack:
         picture = self.on_stored_grid(view)
         size = self.grid(view.plane).square_size
         if size != (picture.shape[1], picture.shape[0]):
+            from PIL import Image
+
             picture = np.asarray(Image.fromarray(picture).resize(size, Image.Resampling.BICUBIC))
         if crop := view.crop:
             picture = np.ascontiguousarray(picture[crop.top : crop.bottom, crop.left : crop.right])

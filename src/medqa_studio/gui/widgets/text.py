@@ -1,7 +1,5 @@
 """Labels. They never parse HTML, so that an answer such as `<5 mm` is shown as it was typed."""
 
-from html import escape
-
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
@@ -30,6 +28,8 @@ def set_look(widget: QWidget, role: str | None = None, tone: str | None = None) 
 
 
 def plain_tooltip(text: str) -> str:
+    from html import escape
+
     return f"<p style='white-space:pre-wrap'>{escape(text)}</p>" if text else ""
 
 

@@ -3,7 +3,6 @@
 import gc
 import json
 import os
-import secrets
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator, Sequence
@@ -102,7 +101,7 @@ class ProjectFile:
     def create(path: Path) -> None:
         """Makes an empty project, which appears whole or not at all."""
         with new_file(path) as unfinished:
-            lay_out(unfinished, {"study": new_id(), "salt": secrets.token_hex(16)})
+            lay_out(unfinished, {"study": new_id(), "salt": os.urandom(16).hex()})
 
     @property
     def version(self) -> int:
