@@ -73,7 +73,7 @@ def styled_afterwards() -> Iterator[None]:
 def _set_style_sheet(app: QApplication, sheet: str) -> None:
     app.setStyleSheet(sheet)
     # A new style brings back the system's own fonts for menus, lists and tips, where it has any.
-    if app.font("QMenuBar") != app.font():
+    if app.font("QMenuBar") != app.font():  # type: ignore[call-overload]
         app.setFont(app.font())
 
 
