@@ -1,3 +1,6 @@
+import gc
+import threading
+import weakref
 from dataclasses import replace
 
 import numpy as np
@@ -211,3 +214,19 @@ def test_a_comment_begun_on_a_hidden_item_is_about_the_one_before_and_no_answer(
     press("Right", "Ctrl+Shift+S")
     (second,) = (item for item in items_of(workflows) if item.id != first)
     assert ([review.verdict for review in second.reviews], len(second.blind_answers)) == (["pass"], 0)
+
+
+def test_pictures_do_not_pile_up_while_the_workers_are_busy(tmp_path, open_window):
+    rows = [{"image": f"{n}.png", "question": "Is it normal?", "answer": "no"} for n in range(20)]
+    with make_project(tmp_path, rows) as project:
+        verify = open_window(project.path, "verify").view.workspace
+        go_on, stacks = threading.Event(), weakref.WeakSet()
+        for _ in range(2):
+            verify.session.background().ask(go_on.wait, lambda _: None)
+        for _ in range(15):
+            stacks.add(verify.viewer.state.own.stack)
+            press("Return")
+        gc.collect()
+        kept = len(stacks)
+        go_on.set()
+        assert kept < 8

@@ -2,7 +2,7 @@
 
 from collections import OrderedDict
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from itertools import islice
 
@@ -13,7 +13,7 @@ from medqa_studio.domain.frozen import frozen
 from medqa_studio.domain.images import UNCHANGED_8_BIT, Header, Image, Layout, Modality, Tone
 from medqa_studio.domain.variants import Variant
 from medqa_studio.domain.views import View
-from medqa_studio.imaging.codec import Picture
+from medqa_studio.imaging.codec import Picture, Pixels
 from medqa_studio.imaging.geometry import grid_of
 from medqa_studio.imaging.packing import pack_frame, pack_image
 from medqa_studio.imaging.stack import Stack
@@ -63,6 +63,7 @@ class Pictures:
         self._workflows = workflows
         self._library = workflows.library
         self._pool = pool
+        self._ahead: Future[Pixels] | None = None
         self._stacks = OrderedDict[tuple[str, str], Stack]()
         self._thumbnails = OrderedDict[str, QPixmap]()
 
@@ -82,9 +83,10 @@ class Pictures:
         return Shown(image, self._stacks[key], view)
 
     def prefetch(self, view: View) -> None:
-        if view.plane is None:
+        # One at a time: while the workers are busy, each that waited would keep its picture in memory.
+        if view.plane is None and (self._ahead is None or self._ahead.done()):
             stack = self._open(view).stack
-            self._pool.submit(stack.frame, view.volume * stack.header.slices + view.slice)
+            self._ahead = self._pool.submit(stack.frame, view.volume * stack.header.slices + view.slice)
 
     def of_variant(self, variant: Variant) -> list[Picture]:
         """Returns a picture for each still: what a reader judged, or else one from the recipe. Any thread may ask."""
