@@ -22,6 +22,7 @@ from medqa_studio.store.history.topics import Topic
 from medqa_studio.store.tables.images import Images
 
 _BATCH = 2000
+_IMAGES_KEPT = 20_000  # from batch to batch, as the items of one image may lie far apart
 # The scope of the label that holds a table's id for an item, where that id repeats a file name.
 ID_LABEL = "id"
 _LAPSED = f"""
@@ -136,11 +137,13 @@ class Items:
 
     def load(self, ids: Sequence[str]) -> Iterator[Item]:
         """Yields the items in the order asked for, without those that are not in the project."""
-        settings = self.settings()
+        settings, images = self.settings(), dict[str, Image]()
         for start in range(0, len(ids), _BATCH):
-            yield from self._load_batch(ids[start : start + _BATCH], settings)
+            if len(images) > _IMAGES_KEPT:
+                images.clear()
+            yield from self._load_batch(ids[start : start + _BATCH], settings, images)
 
-    def _load_batch(self, ids: Sequence[str], settings: Settings) -> Iterator[Item]:
+    def _load_batch(self, ids: Sequence[str], settings: Settings, images: dict[str, Image]) -> Iterator[Item]:
         decided = self._decisions.about(ids)
         current = {
             standing.subject: standing.value
@@ -149,7 +152,8 @@ class Items:
             if standing.topic == Topic.REVISION
         }
         revisions = self.revisions(current.values())
-        images = self._images.load({view.image for revision in revisions.values() for view in revision.content.views})
+        used = {view.image for revision in revisions.values() for view in revision.content.views}
+        images.update(self._images.load(used.difference(images)))
         rows = self._file.rows(f"SELECT id, number, source, source_id FROM origins WHERE id IN {EACH}", listed(current))
         origins = {row[0]: row for row in rows}
         self._drop_lapsed_answers(decided)
