@@ -3,12 +3,14 @@
 import threading
 
 import pytest
+from PySide6.QtTest import QTest
 
 from medqa_studio.domain.items import ItemFilter
+from medqa_studio.gui.jobs import BackgroundTask
 from medqa_studio.project import workflows_of
 
 from support.projects import ROWS, add_run, make_project
-from support.window import press, type_text
+from support.window import press
 
 
 def steps_on_the_windows_thread(folder, count, open_window):
@@ -22,13 +24,20 @@ def steps_on_the_windows_thread(folder, count, open_window):
     def count_a_step():
         steps[number] += threading.current_thread() is threading.main_thread()
 
+    def press_and_settle(key):
+        # Otherwise the computer's speed decides which of the delayed reads happen, and in which workspace.
+        press(key)
+        for _ in range(3):
+            QTest.qWait(60)
+            while any(task.is_busy for task in window.findChildren(BackgroundTask)):
+                QTest.qWait(10)
+
     with window.session.project._store.file.raw_connection() as connection:
         connection.set_progress_handler(count_a_step, 100)
     for number in steps:
-        press(f"Ctrl+{number}")
-        if number in "12":
-            press("Ctrl+F" if number == "1" else "Return")
-            type_text("zz")
+        typed = {"1": ("Ctrl+F", "Z", "Z"), "2": ("Return", "Z", "Z")}.get(number, ())
+        for key in (f"Ctrl+{number}", *typed):
+            press_and_settle(key)
     window.close()
     return steps
 

@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QMainWindow, QWidget
+from shiboken6 import isValid
 
 
 def press(*keys):
@@ -89,7 +90,7 @@ def with_dialogs(act, *answers):
     if failures:
         raise failures[0]
     assert not waiting, "a dialog did not open"
-    if window:
+    if window and isValid(window):  # on a slow computer it may have been a job's dialog
         window.activateWindow()
         QTest.qWaitForWindowActive(window)
 
