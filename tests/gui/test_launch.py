@@ -1,6 +1,7 @@
 """The program as it is started, in a process of its own."""
 
 import json
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -87,3 +88,8 @@ with_dialogs(lambda: window.open_project(Path({str(project.path)!r})), give_name
 return visitor, window.session.project.reader
 """
     assert launched(steps, "demo", tmp_path / "demo.medqa") == ["Demo visitor", "Reader C"]
+
+
+def test_an_upgrade_at_the_start_is_told_in_the_window(tmp_path):
+    old = shutil.copy(Path(__file__).parents[1] / "released" / "format-1.medqa", tmp_path / "old.medqa")
+    assert "kept as old.format-1.medqa" in launched("return window.status.text()", old, "--as", "reader-b")

@@ -37,13 +37,13 @@ def _open(options: Options, visitor: str | None = None) -> int:
             checked = worker.submit(check_system)
             from medqa_studio.project import Project
         checked.result()
-        if options.project and (reader := options.reader or visitor):
-            # A script that names the reader gets a refusal on stderr, and no dialog to wait for.
-            Project(options.project, reader).close()
+        # A script that names the reader gets a refusal on stderr, and no dialog to wait for.
+        reader = options.reader or visitor
+        project = Project(options.project, reader) if options.project and reader else options.project
 
         from medqa_studio.gui.application import run
 
-        return run(options.project, options.reader, options.workspace, visitor)
+        return run(project, options.reader, options.workspace)
     finally:
         gc.enable()
 

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QApplication
 
 from medqa_studio.gui import theme
 from medqa_studio.gui.errors import guarded, report_uncaught
+from medqa_studio.project import Project
 
 
 class _FinderOpens(QObject):
@@ -30,8 +31,8 @@ class _FinderOpens(QObject):
         return False
 
 
-def run(path: Path | None, reader: str | None, workspace: str | None, visitor: str | None = None) -> int:
-    """`reader` works on every project that the window opens. Failing that, `visitor` works on `path` alone."""
+def run(project: Project | Path | None, reader: str | None, workspace: str | None) -> int:
+    """`reader` works on every project that the window opens. One that is open already has its own."""
     # PySide's own importer reads the source of every module, to look for a feature that we do not use.
     builtins.__import__ = plain_import
     from medqa_studio.gui.window import MainWindow
@@ -48,12 +49,12 @@ def run(path: Path | None, reader: str | None, workspace: str | None, visitor: s
     sys.excepthook = window.report_fault
     if sys.platform == "darwin":
         app.installEventFilter(_FinderOpens(window, window.open_project))
-    if not (reader or visitor):
-        # The question of who is reading needs a window behind it; otherwise the window appears ready for work.
-        window.show()
-    if path:
-        guarded(lambda: window.open_project(path, workspace, reader or visitor))()
+    if isinstance(project, Project):
+        guarded(lambda: window.show_project(project, workspace))()
     window.show()
+    if isinstance(project, Path):
+        # The question of who is reading needs a window behind it.
+        guarded(lambda: window.open_project(project, workspace))()
     window.activateWindow()
     gc.freeze()
     gc.enable()

@@ -86,12 +86,17 @@ class MainWindow(QMainWindow):
         """Opens a project. The one that is open stays so unless that succeeds."""
         reader = reader or self._reader
         project = open_or_repair(self, path, reader)
-        workflows = workflows_of(project)
-        addressee, older_copy = workflows.addressee, workflows.older_copy
+        older_copy = workflows_of(project).older_copy
         if not reader:
             with project:
-                reader = _who_reads(self, workflows, at_opening=True)
+                reader = _who_reads(self, workflows_of(project), at_opening=True)
             project = Project(path, reader)
+        self.show_project(project, workspace, older_copy)
+
+    def show_project(self, project: Project, workspace: str | None, older_copy: Path | None = None) -> None:
+        """Takes over an open project. `older_copy` is what an earlier opening kept when it upgraded the file."""
+        path, workflows = project.path, workflows_of(project)
+        addressee, older_copy = workflows.addressee, older_copy or workflows.older_copy
         self._end_session()
         session = self.session = Session(project, self)
         view = self.view = ProjectView(session, self.commands, is_packet=addressee is not None)
