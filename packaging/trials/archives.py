@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import tarfile
+import tomllib
 import zipfile
 from pathlib import Path
 
@@ -29,7 +30,9 @@ def main(folder):
     about = f"{sdist.name.removesuffix('.tar.gz')}.dist-info"
     wanted = {name.removeprefix("src/") for name in tracked("src")}
     wanted |= {f"medqa_studio/{name}" for name in tracked("resources")}
-    wanted |= {f"{about}/{name}" for name in ("METADATA", "RECORD", "WHEEL", "entry_points.txt", "licenses/LICENSE")}
+    wanted |= {f"{about}/{name}" for name in ("METADATA", "RECORD", "WHEEL", "entry_points.txt")}
+    licences = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["license-files"]
+    wanted |= {f"{about}/licenses/{name}" for name in tracked(*licences)}
     compare(wheel, held, wanted)
     with tarfile.open(sdist) as archive:
         held = {name.partition("/")[2] for name in archive.getnames()}
