@@ -29,4 +29,4 @@ def draw_sample(session: Session) -> None:
     parts = Text(_WHY, wrap=True), form(("Answers to rule", size), ("Seed", seed)), Text(_HOW, "muted", wrap=True)
     if Dialog(session.window, "Rule a sample", *parts, confirm="Draw", apply=draw).ask():
         session.go("adjudicate")
-        session.did(f"Drew {counted(counts[0], 'answer')}. They come first.")
+        session.said.emit(f"Drew {counted(counts[0], 'answer')}. They come first.")
