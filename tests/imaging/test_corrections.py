@@ -1,6 +1,7 @@
 """Files that the plain rules show wrongly: shutters, overlays, padding, mosaics, diffusion, cut JPEGs and zips."""
 
 import io
+import os
 import tempfile
 import zipfile
 
@@ -160,6 +161,11 @@ def temporary(tmp_path, monkeypatch):
     return folder
 
 
+def left_in(folder):
+    # On Windows, the files in which pytest captures output have names.
+    return [path for path in folder.iterdir() if not (os.name == "nt" and path.is_file() and path.match("tmp*"))]
+
+
 def test_a_zip_in_a_folder_is_read_and_leaves_nothing(tmp_path, temporary):
     series = write_series(tmp_path / "loose", noise(3, 4, 4))
     (tmp_path / "in").mkdir()
@@ -171,7 +177,7 @@ def test_a_zip_in_a_folder_is_read_and_leaves_nothing(tmp_path, temporary):
     passed_over = {}
     skipped, image = read_images([tmp_path / "in"], passed_over=passed_over)
     assert (skipped.name, image.id, [*passed_over.values()]) == ("exam.zip/cut.dcm", read_image(series).id, ["PDF"])
-    assert not list(temporary.glob(".*"))
+    assert left_in(temporary) == []
 
 
 def test_a_zip_that_is_cut_or_out_of_proportion_is_refused(tmp_path, temporary, monkeypatch):
@@ -183,7 +189,7 @@ def test_a_zip_that_is_cut_or_out_of_proportion_is_refused(tmp_path, temporary, 
     path.write_bytes(path.read_bytes()[:-40])
     with pytest.raises(InputError, match=r"a\.zip: the file is damaged or cut short"):
         read_image(path)
-    assert not list(temporary.glob(".*"))
+    assert left_in(temporary) == []
 
 
 @pytest.mark.parametrize(
